@@ -1,0 +1,22 @@
+# The toolchain and the libraries that Quern is built with. ./dev installs them into .env/build.
+channels:
+  - conda-forge
+dependencies:
+  - gxx_linux-64=14.4
+  - sysroot_linux-64=2.28
+  - cmake=4.4
+  - ninja=1.13
+  - ccache=4.14
+  - nodejs=24.16
+  - libtree-sitter=0.26
+  - simdjson=4.6
+  - libhwy=1.4
+  - libarchive=3.8
+  - zstd=1.5
+  - cli11=2.7
+  - fmt=12.2
+  - libabseil=20260526
+  - xxhash=0.8
+  - gtest=1.17
+  - rapidcheck=2023.4.13
+  - tzdata

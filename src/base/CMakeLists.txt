@@ -1,0 +1,1 @@
+quern_library(quern_base fmt::fmt simdjson::simdjson Threads::Threads)

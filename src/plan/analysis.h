@@ -1,0 +1,51 @@
+// What the optimiser has proved about a plan's callbacks. The engine picks its paths from this.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plan/usage.h"
+
+namespace quern {
+
+// What one function does with an element.
+struct ElementFacts {
+  // What it observes of its argument, or of each item for a reducer, its result's users included.
+  Usage input = Usage::Whole();
+  // Whether it leaves its argument, or the items, unchanged.
+  bool read_only = false;
+  // Whether its result, or its exception, depends only on `input`, and it has no other effect.
+  bool pure = false;
+  // Whether a call costs more than a hash lookup: it uses dates, patterns, string methods or loops.
+  bool costly = false;
+};
+
+struct CallbackFacts : ElementFacts {
+  // For a reducer: whether it can see its first parameter.
+  bool reads_previous = true;
+  // For a reducer of source records: whether the optimised script attaches a twin that reads
+  // columns.
+  bool has_twin = false;
+  // For a filter: whether the optimised script attaches a guard, a pure function that fails only
+  // elements that the filter would reject with no effect, and is fit for tabulation.
+  std::optional<ElementFacts> guard;
+  // How many sub-expressions the optimised script evaluates once per distinct value.
+  int tabulated_parts = 0;
+  // Why it is not pure or, for a reducer, has no twin. A phrase for --explain, with a line number.
+  std::string obstacle;
+};
+
+struct Analysis {
+  // One for each of Plan::callbacks.
+  std::vector<CallbackFacts> callbacks;
+  // What is observed, from there on, of the elements that enter each step. One more entry, which
+  // is whole, stands for the output.
+  std::vector<Usage> usage;
+  // The strings and names in the script, if any Usage has computed members.
+  std::vector<std::string> strings;
+  // The script to run in place of the user's, if it differs. It yields the same plan.
+  std::optional<std::string> script;
+};
+
+}  // namespace quern

@@ -1,0 +1,154 @@
+// What a coordinator and a worker process say to each other.
+//
+// The worker program, quern-worker, reads requests from standard input and answers each on
+// standard output. A frame is a 64-bit length and that many bytes: a Request's or a Reply's
+// encoding (base/bytes.h). The worker exits when its input closes, even in the middle of a task.
+//
+// Every worker prepares the query for itself. A query is then a row of stages. Each task of stage 0
+// reads a split of the store, and each task of a later stage reads blocks that the stage before
+// wrote. A task is a pure function of its request, so it can run on any worker, or twice.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/error.h"
+
+namespace quern {
+
+struct QuerySpec {
+  std::string script;
+  std::string script_name;    // As errors and stack traces show it.
+  std::string params = "{}";  // JSON.
+  int64_t now = 0;            // The frozen clock, in UTC milliseconds.
+  std::string store;          // The directory.
+  std::string snapshot;       // Snapshot::token(), of one that the coordinator holds open.
+  bool optimize = true;
+  // Properties to supply for computed names, beyond the optimiser's guess. See Failure.
+  std::vector<std::string> more_properties;
+  bool all_properties = false;  // Supply every property for computed names.
+  uint32_t batch_rows = 0;      // 0 picks the usual sizes. Tests make these tiny.
+  uint64_t split_rows = 0;
+  uint64_t page_rows = 0;
+
+  auto Fields() {
+    return std::tie(script, script_name, params, now, store, snapshot, optimize, more_properties,
+                    all_properties, batch_rows, split_rows, page_rows);
+  }
+};
+
+// Part of a task's output. The last stage writes JSON lines, an element on each.
+//
+// Earlier stages write bytes that only a worker understands. A large output is sorted and cut into
+// blocks that carry their first and last key, in a form that orders as bytes do. The coordinator
+// may then divide the next stage into tasks by key range, and give each the blocks that overlap its
+// range and all those that are not sorted. With no sorted blocks, the next stage is one task.
+struct Block {
+  std::string bytes;
+  uint64_t rows = 0;  // Elements, or a measure of the work that the block holds.
+  bool sorted = false;
+  std::string first_key;
+  std::string last_key;
+
+  auto Fields() { return std::tie(bytes, rows, sorted, first_key, last_key); }
+};
+
+struct Task {
+  uint32_t stage = 0;
+  uint32_t index = 0;  // Within the stage. For stage 0, the split.
+  // Try the stage's merging reducers on a sample and write no blocks. See StageInfo.
+  bool probe = false;
+  // Run the user's own text, unoptimised, in a fresh context, to get a faithful error.
+  bool literal = false;
+  // Reply::verdicts of the latest conclusive probe, or empty.
+  std::string verdicts;
+  // After stage 0: blocks in the order of the tasks that wrote them, and the keys to keep,
+  // from_key <= key < to_key.
+  std::vector<Block> blocks;
+  std::optional<std::string> from_key;
+  std::optional<std::string> to_key;
+
+  auto Fields() {
+    return std::tie(stage, index, probe, literal, verdicts, blocks, from_key, to_key);
+  }
+};
+
+struct Request {
+  enum class Kind : uint8_t {
+    kPrepare,  // Takes `query`, and forgets the last one.
+    kTask,     // Takes `task`.
+    kExplain,  // Takes `task.verdicts`.
+    kFinish,   // Forgets the query and gets a fresh context ready. It has no reply.
+  };
+  Kind kind = Kind::kPrepare;
+  QuerySpec query;
+  Task task;
+
+  auto Fields() { return std::tie(kind, query, task); }
+};
+
+struct StageInfo {
+  std::string label;  // Such as "Events, filter, groupBy".
+  // Whether the stage must be probed before it runs. The verdicts that count are those of the
+  // conclusive probe with the lowest task index. A probe with no items is not conclusive.
+  bool needs_probe = false;
+
+  auto Fields() { return std::tie(label, needs_probe); }
+};
+
+// An uncaught JavaScript exception, in parts, for front doors to lay out.
+struct ScriptFault {
+  std::string summary;  // Such as "TypeError: x is not a function".
+  uint32_t line = 0;    // In the script, from 1. 0 if no frame lies there.
+  uint32_t column = 0;  // From 1, in UTF-16 units.
+  std::string source_line;
+  std::vector<std::string> stack;  // The script's own frames, such as "at main (q.js:3:10)".
+  std::string record;              // The input of the failing callback, printed and capped.
+
+  auto Fields() { return std::tie(summary, line, column, source_line, stack, record); }
+};
+
+struct Failure {
+  ErrorCode code = ErrorCode::kInternal;
+  std::string message;
+  std::optional<ScriptFault> fault;
+  // Not an error: the script computed these property names, which the optimiser had not guessed.
+  // Prepare the query again with them added to QuerySpec::more_properties.
+  std::vector<std::string> missed_properties;
+
+  auto Fields() { return std::tie(code, message, fault, missed_properties); }
+};
+
+struct Reply {
+  std::optional<Failure> failure;
+  // What console.log printed, an entry a call, up to a cap; also on a failure.
+  std::vector<std::string> logs;
+  uint64_t logs_left_out = 0;
+
+  // For kPrepare. Workers whose digests differ did not get the same plan from the script.
+  uint64_t digest = 0;
+  std::vector<StageInfo> stages;
+  std::vector<uint64_t> split_rows;  // An estimate for each task of stage 0.
+
+  // For kTask.
+  std::vector<Block> blocks;
+  uint64_t rows_in = 0;
+  std::optional<std::string> verdicts;  // Set by a conclusive probe. Opaque to the coordinator.
+
+  // For kExplain: the plan and the path that each callback takes, for people to read.
+  std::string explanation;
+
+  auto Fields() {
+    return std::tie(failure, logs, logs_left_out, digest, stages, split_rows, blocks, rows_in,
+                    verdicts, explanation);
+  }
+};
+
+// The worker's one argument is the most memory that it may use, in bytes. If that runs out where
+// it cannot reply, it exits with this status, and running the task again would not help.
+constexpr int kOutOfMemoryExitStatus = 86;
+
+}  // namespace quern
