@@ -1,8 +1,8 @@
 // What a coordinator and a worker process say to each other.
 //
 // The worker program, quern-worker, reads requests from standard input and answers each on
-// standard output. A frame is a 64-bit length and that many bytes: a Request's or a Reply's
-// encoding (base/bytes.h). The worker exits when its input closes, even in the middle of a task.
+// standard output. Both are pipes, and carry the frames of frame.h. The worker exits when its input
+// closes, even in the middle of a task.
 //
 // Every worker prepares the query for itself. A query is then a row of stages. Each task of stage 0
 // reads a split of the store, and each task of a later stage reads blocks that the stage before

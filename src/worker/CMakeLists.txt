@@ -1,0 +1,2 @@
+add_library(quern_protocol STATIC frame.cc)
+target_link_libraries(quern_protocol PUBLIC quern_base)
