@@ -1,0 +1,61 @@
+// The flags and arguments of a command, as plain data.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace quern {
+
+struct Flag {
+  // Such as "-o,--output". A name without a dash, such as "PATH", is a positional argument.
+  std::string names;
+  // Such as "FILE". A switch and a positional argument have none.
+  std::string value_name;
+  std::string help;
+  // Called with each value given. A kUsage error from it is shown under the flag's name.
+  std::function<void(const std::string&)> set;
+  bool repeatable = false;
+  bool required = false;
+};
+
+// A target keeps its value unless the flag is given, and outlives the parse.
+class Flags {
+ public:
+  // The result of each of these lasts until the next call.
+  Flag& Add(Flag flag) { return flags_.emplace_back(std::move(flag)); }
+  Flag& Switch(std::string names, std::string help, bool& target);
+  Flag& Text(std::string names, std::string value_name, std::string help, std::string& target);
+  Flag& Text(std::string names, std::string value_name, std::string help,
+             std::optional<std::string>& target);
+  Flag& List(std::string names, std::string value_name, std::string help,
+             std::vector<std::string>& target);
+  Flag& Size(std::string names, std::string help, uint64_t& bytes);
+  Flag& Duration(std::string names, std::string help, std::chrono::milliseconds& target);
+
+  template <typename T>
+  Flag& Count(std::string names, std::string help, T& target, uint64_t least = 0,
+              uint64_t most = std::numeric_limits<T>::max()) {
+    return Add({std::move(names), "N", std::move(help), [=, &target](const std::string& text) {
+                  target = static_cast<T>(ParseCount(text, least, most));
+                }});
+  }
+
+  // --store. This also sets the default: $QUERN_STORE, or else ./quern-data.
+  Flag& Store(std::string& directory);
+
+  const std::vector<Flag>& all() const { return flags_; }
+
+ private:
+  static uint64_t ParseCount(std::string_view text, uint64_t least, uint64_t most);
+
+  std::vector<Flag> flags_;
+};
+
+}  // namespace quern

@@ -1,0 +1,99 @@
+// The only file that includes CLI11, which is slow to compile.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <map>
+
+#include "base/error.h"
+#include "cli/command.h"
+#include "cli/interrupt.h"
+
+namespace quern {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kBadUsage = 2;
+
+struct Entry {
+  std::string_view summary;
+  std::unique_ptr<Command> command;
+};
+
+std::map<std::string_view, Entry>& Commands() {
+  static std::map<std::string_view, Entry> commands;
+  return commands;
+}
+
+void AddFlag(CLI::App& app, const Flag& flag) {
+  const auto set = [flag](const std::string& value) {
+    try {
+      flag.set(value);
+    } catch (const Error& error) {
+      throw CLI::ValidationError(flag.names.substr(flag.names.find(',') + 1), error.what());
+    }
+  };
+  const bool positional = !flag.names.starts_with('-');
+  if (!positional && flag.value_name.empty()) {
+    app.add_flag_callback(flag.names, [set] { set(""); }, flag.help);
+    return;
+  }
+  CLI::Option* option = app.add_option(flag.names)->description(flag.help)->each(set);
+  option->option_text(positional ? " " : flag.value_name)->required(flag.required);
+  if (flag.repeatable && positional) option->expected(1, -1)->allow_extra_args();
+  if (flag.repeatable) option->take_all();
+}
+
+int Fail(std::string_view message, int status) {
+  ExitIfInterrupted();
+  fmt::print(stderr, "quern: {}\n", message);
+  return status;
+}
+
+int RunCommand(Command& command) {
+  try {
+    CatchInterrupts();
+    command.Run();
+    if (std::fflush(stdout) != 0) ThrowErrno("cannot write the output");
+    return 0;
+  } catch (const Error& error) {
+    return Fail(error.what(), error.code() == ErrorCode::kUsage ? kBadUsage : kFailed);
+  } catch (const std::bad_alloc&) {
+    return Fail("out of memory", kFailed);
+  } catch (const std::exception& error) {
+    return Fail(error.what(), kFailed);
+  }
+}
+
+}  // namespace
+
+bool AddCommand(std::string_view name, std::string_view summary, std::unique_ptr<Command> command) {
+  return Commands().emplace(name, Entry{summary, std::move(command)}).second;
+}
+
+int RunProgram(int argc, char** argv) {
+  CLI::App app("Quern runs JavaScript map/reduce queries over event data.", "quern");
+  app.set_version_flag("--version", "quern " QUERN_VERSION);
+  app.require_subcommand(0, 1);
+  for (const auto& [name, entry] : Commands()) {
+    CLI::App* subcommand = app.add_subcommand(std::string(name), std::string(entry.summary));
+    Flags flags;
+    entry.command->Declare(flags);
+    for (const Flag& flag : flags.all()) AddFlag(*subcommand, flag);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    return Fail(fmt::format("{}\nSee 'quern {}--help'.", error.what(),
+                            chosen.empty() ? "" : chosen[0]->get_name() + " "),
+                kBadUsage);
+  }
+  if (app.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", app.help());
+    return kBadUsage;
+  }
+  return RunCommand(*Commands().at(app.get_subcommands()[0]->get_name()).command);
+}
+
+}  // namespace quern
