@@ -10,11 +10,10 @@
 #include <vector>
 
 #include "base/buffer.h"
+#include "base/file_system.h"
 #include "base/vector.h"
 
 namespace quern {
-
-class FileSystem;
 
 enum class Table : uint8_t { kEvents, kPeople };
 
@@ -152,8 +151,5 @@ class Snapshot {
   // The profiles of the user codes in [first_user, end_user), in that order, at most one each.
   virtual std::unique_ptr<Rows> Profiles(uint32_t first_user, uint32_t end_user) const = 0;
 };
-
-// The machine's own files.
-FileSystem& LocalFileSystem();
 
 }  // namespace quern

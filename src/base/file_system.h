@@ -1,0 +1,94 @@
+// The one door to the disk. Tests put a faulty one in its place.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace quern {
+
+class ByteStream {
+ public:
+  virtual ~ByteStream() = default;
+  // Reads up to `size` bytes. Returns 0 only at the end.
+  virtual size_t Read(char* into, size_t size) = 0;
+};
+
+// The bytes that a file had when it was mapped. They start at a multiple of 8.
+class MappedFile {
+ public:
+  virtual ~MappedFile() = default;
+  virtual std::string_view bytes() const = 0;
+  // Says that all of `part` is about to be read.
+  virtual void Prefault(std::string_view /*part*/) const {}
+};
+
+class WritableFile {
+ public:
+  virtual ~WritableFile() = default;
+  virtual void Append(std::string_view bytes) = 0;
+  // Makes the bytes, but not the file's name, survive a power cut.
+  virtual void Sync() = 0;
+};
+
+// A file with no name, which vanishes with the object or the process. Any thread may use it.
+class ScratchFile {
+ public:
+  virtual ~ScratchFile() = default;
+  virtual void Write(uint64_t offset, std::string_view bytes) = 0;
+  virtual std::string Read(uint64_t offset, size_t size) = 0;
+};
+
+// Held until the object or the process ends. It also keeps out other threads of this process.
+class FileLock {
+ public:
+  virtual ~FileLock() = default;
+};
+
+enum class LockMode : uint8_t { kShared, kExclusive, kExclusiveIfFree };
+
+struct FileStatus {
+  bool directory = false;
+  uint64_t size = 0;
+};
+
+// Any thread may call any method. Failures throw kIo errors that name the path.
+class FileSystem {
+ public:
+  virtual ~FileSystem() = default;
+
+  // Nothing if the path does not exist.
+  virtual std::optional<FileStatus> Status(const std::string& path) = 0;
+  // Names without the directory, sorted.
+  virtual std::vector<std::string> List(const std::string& directory) = 0;
+
+  // "-" is standard input.
+  virtual std::unique_ptr<ByteStream> Open(const std::string& path) = 0;
+  virtual std::unique_ptr<MappedFile> Map(const std::string& path) = 0;
+
+  // Empties the file if it exists.
+  virtual std::unique_ptr<WritableFile> Create(const std::string& path) = 0;
+  virtual std::unique_ptr<WritableFile> OpenToAppend(const std::string& path) = 0;
+  virtual std::unique_ptr<ScratchFile> CreateScratch(const std::string& directory) = 0;
+
+  // Also makes its parents, all durably. Returns false if it was there already.
+  virtual bool MakeDirectory(const std::string& path) = 0;
+  // Replaces `to` in one step.
+  virtual void Rename(const std::string& from, const std::string& to) = 0;
+  // Removes a file or an empty directory, if it exists.
+  virtual void Remove(const std::string& path) = 0;
+  // Makes the names in a directory survive a power cut.
+  virtual void SyncDirectory(const std::string& path) = 0;
+
+  // Locks a file or a directory. Null if it does not exist once locked, or if kExclusiveIfFree
+  // would have had to wait.
+  virtual std::unique_ptr<FileLock> Lock(const std::string& path, LockMode mode) = 0;
+};
+
+// The machine's own files.
+FileSystem& LocalFileSystem();
+
+}  // namespace quern
