@@ -1,0 +1,1 @@
+"""Quern beside DuckDB and Polars. docs/benchmarks.md gives the method."""

@@ -1,0 +1,1 @@
+SELECT name, count(*) FROM events GROUP BY name;

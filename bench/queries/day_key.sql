@@ -1,0 +1,1 @@
+SELECT time::DATE AS day, name, count(*) FROM events GROUP BY day, name;
