@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+
 namespace quern {
 
 struct Flag {
@@ -44,6 +46,22 @@ class Flags {
               uint64_t most = std::numeric_limits<T>::max()) {
     return Add({std::move(names), "N", std::move(help), [=, &target](const std::string& text) {
                   target = static_cast<T>(ParseCount(text, least, most));
+                }});
+  }
+
+  // One of some words, each of which stands for a T. `target` is a T or an optional one.
+  template <typename T, typename Target>
+  Flag& Choice(std::string names, std::string help, Target& target,
+               const std::vector<std::pair<std::string_view, T>>& choices) {
+    std::string words;
+    for (const auto& choice : choices) words.append(words.empty() ? "" : "|").append(choice.first);
+    return Add({std::move(names), words, std::move(help), [=, &target](const std::string& text) {
+                  for (const auto& [word, value] : choices) {
+                    if (word != text) continue;
+                    target = value;
+                    return;
+                  }
+                  throw Error(ErrorCode::kUsage, "'{}' is not one of {}", text, words);
                 }});
   }
 

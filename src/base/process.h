@@ -1,0 +1,17 @@
+// The running program and its machine.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace quern {
+
+// The path of the program `name` in the folder of the running one.
+std::string SiblingProgram(std::string_view name);
+
+// The cores and the bytes of memory that this process may use, within a container's limits.
+uint32_t UsableCores();
+uint64_t UsableMemory();
+
+}  // namespace quern
