@@ -4,7 +4,7 @@ import argparse
 import subprocess
 from pathlib import Path
 
-from bench import speed
+from bench import real_logs, speed, styles
 from bench.dataset import SOURCES
 from bench.quern import QueryError
 from bench.report import Report
@@ -16,6 +16,8 @@ MODES = {
     "warm": speed.warm,
     "import": speed.importing,
     "scale": speed.scale,
+    "styles": styles.styles,
+    "real": real_logs.real_logs,
 }
 
 

@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import http.client
+import re
 import secrets
 import socket
 import subprocess
@@ -12,7 +13,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.measure import Command
+from bench.measure import Command, run
 
 HOST = "127.0.0.1"
 
@@ -28,6 +29,12 @@ class Quern:
 
     def command(self, verb: str, *arguments: str | Path) -> Command:
         return [self.program, verb, "--store", self.store, *arguments]
+
+    def paths(self, script: Path) -> list[str]:
+        """The paths that --explain names for the script's callbacks and accessors, each once."""
+        plan = run(self.command("run", script, "--explain")).decode()
+        found = re.findall(r"\b(?:filter|map|key|sort|value|reducer): (\w+)", plan)
+        return sorted(set(found))
 
     @contextlib.contextmanager
     def serve(self) -> Iterator[Callable[[str], bytes]]:

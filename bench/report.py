@@ -24,7 +24,7 @@ class Report:
 
     def table(self, title: str, columns: list[str]) -> None:
         print(f"\n{title}\n")
-        self._widths = [24, *(max(len(column), 7) for column in columns[1:])]
+        self._widths = [28, *(max(len(column), 7) for column in columns[1:])]
         self.row(*columns)
         self.row("-" * self._widths[0], *("-" * (width - 1) + ":" for width in self._widths[1:]))
 

@@ -1,0 +1,42 @@
+"""Scripts in the many styles that people write, on a log with 2,000 sparse properties."""
+
+import json
+from functools import partial
+
+from bench import sparse_log
+from bench.measure import children_cpu, median_time, run
+from bench.report import Report
+from bench.settings import Settings
+
+DEFAULT_EVENTS = 2_000_000
+NO_EVENTS = 'function main() { return Events({to_date: "2000-01-01"}).map(e => e.name); }'
+
+
+def _parse(output: bytes) -> object:
+    """Drops the last digits of fractions, which the order of a sum may move."""
+    return json.loads(output, parse_float=lambda text: f"{float(text):.9g}")
+
+
+def styles(settings: Settings, report: Report) -> None:
+    """processor time for each event of 30 other scripts, checked against --no-optimize"""
+    data = settings.dataset("sparse", sparse_log.write_export, settings.events or DEFAULT_EVENTS)
+    quern = data.quern()
+    empty = partial(run, quern.command("run", "-e", NO_EVENTS))
+    start_up, _ = median_time(empty, settings.runs, children_cpu)
+    title = f"Styles, {data.events:,} events, processor ns an event after a start-up of "
+    columns = ["Script", "Optimised", "Unoptimised", "Result KB", "Same answer", "Paths".ljust(36)]
+    report.table(f"{title}{start_up * 1000:.0f} ms", columns)
+    for script in settings.scripts("style_queries"):
+        action = partial(run, quern.command("run", script))
+        fast, output = median_time(action, settings.runs, children_cpu)
+        before = children_cpu()
+        oracle = run(quern.command("run", script, "--no-optimize"))
+        literal = children_cpu() - before
+        same = output == oracle or _parse(output) == _parse(oracle)
+        report.row(
+            script.stem,
+            *(f"{(time - start_up) / data.events * 1e9:,.0f}" for time in (fast, literal)),
+            f"{len(output) / 1000:,.1f}",
+            report.check(script.stem, None if same else "--no-optimize gives another result"),
+            ", ".join(quern.paths(script)),
+        )
