@@ -8,8 +8,10 @@ import subprocess
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 Command = Sequence[str | Path]
+Result = TypeVar("Result")
 
 
 def run(command: Command) -> bytes:
@@ -29,7 +31,7 @@ def seconds(action: Callable[[], object], clock: Callable[[], float] = time.perf
     return clock() - start
 
 
-def median_time[Result](
+def median_time(
     action: Callable[[], Result], runs: int, clock: Callable[[], float] = time.perf_counter
 ) -> tuple[float, Result]:
     """The median seconds of `runs` runs, and the result of the warm-up run before them."""

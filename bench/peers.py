@@ -12,7 +12,7 @@ import polars as pl
 from bench import polars_queries
 from bench.answers import Rows, to_rows
 from bench.dataset import DUCKDB, SOURCES, Dataset, attach
-from bench.measure import median_time, run
+from bench.measure import Command, median_time, run
 from bench.report import note
 
 QUERIES = SOURCES / "queries"
@@ -40,7 +40,7 @@ def _fetch(connection: duckdb.DuckDBPyConnection, sql: str) -> Iterable[object]:
 def duckdb_command_line(data: Dataset, names: list[str], runs: int) -> Iterator[Timing]:
     for name in names:
         sql = QUERIES / f"{name}.sql"
-        command = [DUCKDB, "-readonly", "-json", data.duckdb_loaded(), "-f", sql]
+        command: Command = [DUCKDB, "-readonly", "-json", data.duckdb_loaded(), "-f", sql]
         seconds, output = median_time(partial(run, command), runs)
         yield Timing(seconds, to_rows(json.loads(output or "[]")))
 
@@ -98,6 +98,6 @@ def time_peer(
     saved = json.loads(path.read_text()) if path.exists() else {}
     if missing := [name for name in names if not (reuse and name in saved)]:
         note(f"Timing the peer '{peer}'")
-        saved |= zip(missing, map(asdict, PEERS[peer](data, missing, runs)), strict=True)
+        saved.update(zip(missing, map(asdict, PEERS[peer](data, missing, runs)), strict=True))
         path.write_text(json.dumps(saved))
     return {name: Timing(**saved[name]) for name in names}

@@ -55,7 +55,7 @@ PLANS = ["free", "plus", "premium", "business"]
 def skewed(random: np.random.Generator, values: int, size: int) -> Integers:
     """Numbers below `values`, drawn by Zipf's law."""
     odds = np.cumsum(1 / np.arange(1, values + 1))
-    return np.searchsorted(odds, random.random(size) * odds[-1]).astype(np.int64)
+    return np.asarray(np.searchsorted(odds, random.random(size) * odds[-1]), np.int64)
 
 
 def pick(random: np.random.Generator, values: list[str], size: int) -> pl.Series:

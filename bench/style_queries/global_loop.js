@@ -1,4 +1,5 @@
 // Undeclared loop variables in a per-user reducer: hours from signing up to buying.
+/* global i:writable, ev:writable, hours:writable */
 function main() {
   return Events({ from_date: "2025-01-01", to_date: "2025-03-31" })
     .groupByUser(function (state, events) {

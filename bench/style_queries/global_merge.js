@@ -1,4 +1,5 @@
 // A merging reducer that keeps its totals in undeclared globals.
+/* global result:writable, k:writable */
 function main() {
   return Events({ from_date: "2025-01-01", to_date: "2025-03-31" })
     .filter(function (e) { return e.properties.load_ms; })

@@ -1,4 +1,5 @@
 // Undeclared globals as scratch variables in a filter and a key.
+/* global props:writable, d:writable, month:writable */
 function main() {
   return Events({ from_date: "2025-01-01", to_date: "2025-03-31" })
     .filter(function (e) {

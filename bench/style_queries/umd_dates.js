@@ -1,4 +1,5 @@
 // A UMD bundle ahead of main, whose class wraps Date.
+/* global define, module, calendar */
 (function (root, factory) {
   if (typeof define === "function" && define.amd) define([], factory);
   else if (typeof module === "object" && module.exports) module.exports = factory();
