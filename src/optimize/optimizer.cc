@@ -1,11 +1,97 @@
 #include "optimize/optimizer.h"
 
-namespace quern {
+#include <algorithm>
+#include <optional>
+#include <utility>
 
-Analysis Optimize(std::string_view /*script*/, const Plan& plan, OptimizeLevel /*level*/) {
+#include "optimize/interpreter.h"
+#include "optimize/library.h"
+#include "optimize/plan_flow.h"
+#include "optimize/script.h"
+
+namespace quern {
+namespace {
+
+using optimize::Interpreter;
+using optimize::Script;
+using optimize::SyntaxTree;
+
+// A script with more is a bundle, whose set-up would use up the budget.
+constexpr size_t kMostFunctionsFollowed = 200;
+
+size_t BudgetFor(const Script& script) { return 200'000 + (8 * script.node_count()); }
+
+bool HasComputedMembers(const Usage& usage) {
+  return usage.computed_members || std::ranges::any_of(usage.members, [](const auto& member) {
+           return HasComputedMembers(member.second);
+         });
+}
+
+// Adds to `analysis`, and returns false with no change if the interpreter gives up.
+bool Prove(const Script& script, const Plan& plan, Interpreter::Options options,
+           Analysis& analysis) try {
+  Analysis proved = analysis;
+  Interpreter interpreter(script, options);
+  optimize::PlanFlow flow(interpreter, plan);
+  for (const auto& test : interpreter.library().presence_tests()) {
+    for (optimize::Tap* tap : test.subject.taps) tap->ObserveWhole();
+  }
+  for (size_t index = 0; index < proved.callbacks.size(); ++index) {
+    const optimize::Slot& slot = flow.slots()[index];
+    if (slot.function == nullptr) continue;
+    static_cast<ElementFacts&>(proved.callbacks[index]) = flow.FactsOf(slot);
+    proved.callbacks[index].obstacle = slot.activity().impurity;
+  }
+  std::ranges::move(flow.Usages(), proved.usage.begin());
+  if (std::ranges::any_of(proved.usage, HasComputedMembers)) {
+    proved.strings.assign(script.spelled().begin(), script.spelled().end());
+    std::ranges::sort(proved.strings);
+  }
+  analysis = std::move(proved);
+  return true;
+} catch (const optimize::GiveUp&) {
+  return false;
+}
+
+// Whether the script's callbacks could be analysed. If not, each has an obstacle.
+bool AnalyseScript(std::string_view text, const Plan& plan, OptimizeLevel level,
+                   Analysis& analysis) {
+  const auto blame = [&analysis](const std::string& obstacle) {
+    for (CallbackFacts& facts : analysis.callbacks) facts.obstacle = obstacle;
+    return false;
+  };
+  std::unique_ptr<SyntaxTree> tree = SyntaxTree::Parse(text);
+  if (tree == nullptr) return blame("the script nests too deeply or has rare syntax");
+  const Script script(std::move(tree));
+  for (size_t index = 0; index < plan.callbacks.size(); ++index) {
+    const optimize::Node* function = script.FunctionOf(plan.callbacks[index]);
+    analysis.callbacks[index].reads_previous = function == nullptr || ReadsPrevious(*function);
+  }
+  if (level == OptimizeLevel::kNone) return blame("the optimiser is off");
+  if (!script.obstacle().empty()) return blame(script.obstacle());
+
+  blame("it is not written out in the script");
+  Interpreter::Options options = {.trusts_builtins = level == OptimizeLevel::kFull,
+                                  .budget = BudgetFor(script)};
+  if (script.function_count() <= kMostFunctionsFollowed && Prove(script, plan, options, analysis)) {
+    return true;
+  }
+  options.follows_set_up = false;
+  return Prove(script, plan, options, analysis) || blame("the script is too intricate to analyse");
+}
+
+}  // namespace
+
+Analysis Optimize(std::string_view script, const Plan& plan, OptimizeLevel level) {
   Analysis analysis;
   analysis.callbacks.resize(plan.callbacks.size());
   analysis.usage.assign(plan.steps.size() + 1, Usage::Whole());
+  const bool analysed = !plan.callbacks.empty() && AnalyseScript(script, plan, level, analysis);
+  if (!analysed && level != OptimizeLevel::kNone) {
+    // The native steps can still be followed, with every callback as unknown code.
+    const Script blank(SyntaxTree::Parse(";"));
+    Prove(blank, plan, {.follows_set_up = false, .budget = BudgetFor(blank)}, analysis);
+  }
   return analysis;
 }
 
