@@ -27,4 +27,12 @@ using Buffer = std::vector<T, UninitializedAllocator<T>>;
 // Row numbers within a batch, or group numbers.
 using Indexes = std::span<const uint32_t>;
 
+// The values at `rows`, or nothing if there are no values.
+template <typename T>
+Buffer<T> Gather(const Buffer<T>& values, Indexes rows) {
+  Buffer<T> taken(values.empty() ? 0 : rows.size());
+  for (size_t i = 0; i < taken.size(); ++i) taken[i] = values[rows[i]];
+  return taken;
+}
+
 }  // namespace quern

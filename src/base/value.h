@@ -62,6 +62,9 @@ class Value {
   // The same kind and the same content. Numbers compare by their bits, so NaN equals itself.
   bool operator==(const Value& other) const;
   size_t Hash() const;
+  struct Hasher {
+    size_t operator()(const Value& value) const { return value.Hash(); }
+  };
 
  private:
   template <Kind kKind, typename... Args>

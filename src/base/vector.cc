@@ -10,13 +10,6 @@ uint64_t NextExtrasId() {
   return ++last;
 }
 
-template <typename T>
-Buffer<T> Gather(const Buffer<T>& values, Indexes rows) {
-  Buffer<T> taken(values.empty() ? 0 : rows.size());
-  for (size_t i = 0; i < taken.size(); ++i) taken[i] = values[rows[i]];
-  return taken;
-}
-
 }  // namespace
 
 Extras::Extras() : id(NextExtrasId()) {}

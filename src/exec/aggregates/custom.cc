@@ -1,0 +1,234 @@
+// Reducers that are JavaScript functions.
+
+#include <algorithm>
+
+#include "exec/aggregates/aggregate.h"
+#include "exec/columns/cargo.h"
+
+namespace quern {
+namespace {
+
+using Call = RangeLoopSpec::Call;
+
+std::shared_ptr<RangeLoop> MakeCall(Context& context, RangeLoopSpec spec, Call call,
+                                    const Shape& input) {
+  spec.call = call;
+  spec.input = input;
+  spec.use_twin = spec.use_twin && (call == Call::kUser || call == Call::kItems);
+  return context.engine().MakeLoop(std::move(spec));
+}
+
+// function(state, items). A batch holds whole users, so each group is finished at once.
+class PerUserAggregate : public Aggregate {
+ public:
+  PerUserAggregate(Context& context, const RangeLoopSpec& call, Shape result)
+      : result_(std::move(result)), loop_(MakeCall(context, call, Call::kUser, call.input)) {}
+
+  Shape shape() const override { return result_; }
+  void Clear() override { values_ = {}; }
+
+  void Add(Batch& batch, Grouping& grouping) override {
+    const Runs& runs = grouping.runs();
+    Batch items = runs.Arrange(batch);
+    values_ = loop_->Run(items, runs.starts);
+    const Buffer<uint32_t> by_run = values_.codes;
+    for (size_t run = 0; run < by_run.size(); ++run) values_.codes[runs.groups[run]] = by_run[run];
+  }
+
+  void Write(Indexes /*groups*/, ByteWriter& /*out*/) override { Unshuffled(); }
+  void Merge(ByteReader& /*in*/, Indexes /*groups*/, uint32_t /*count*/) override { Unshuffled(); }
+  void Finish(Indexes groups, Batch& out) override {
+    out.Set(result_.column, values_.Take(groups));
+  }
+
+ private:
+  static void Unshuffled() { Check(false, "a user's state stays in its task"); }
+
+  Shape result_;
+  std::shared_ptr<RangeLoop> loop_;
+  Vector values_;
+};
+
+// function(accumulators, items) as a tree: a call for each group of each batch, one to merge those
+// in each task, and one to merge the tasks' results. An accumulator is never passed along a chain
+// of batches, because a reducer that copies it would then take quadratic time.
+class MergingAggregate : public Aggregate {
+ public:
+  MergingAggregate(Context& context, const RangeLoopSpec& call, const Shape& result)
+      : context_(context),
+        result_(result),
+        reduce_(MakeCall(context, call, Call::kItems, call.input)),
+        merge_(MakeCall(context, call, Call::kPartials, result)),
+        partials_(context.engine(), result) {}
+
+  Shape shape() const override { return result_; }
+
+  void Clear() override {
+    partials_.Clear();
+    slots_.Clear();
+  }
+
+  void Add(Batch& batch, Grouping& grouping) override {
+    const Runs& runs = grouping.runs();
+    Batch items = runs.Arrange(batch);
+    partials_.Append(reduce_->Run(items, runs.starts));
+    slots_.Append(runs.groups);
+  }
+
+  void Write(Indexes groups, ByteWriter& out) override {
+    WriteVector(context_, Collapse(groups), out);
+  }
+
+  void Merge(ByteReader& in, Indexes groups, uint32_t /*count*/) override {
+    partials_.Append(ReadVector(context_, in));
+    slots_.Append(groups);
+  }
+
+  void Finish(Indexes groups, Batch& out) override { out.Set(result_.column, Collapse(groups)); }
+
+ private:
+  Vector Collapse(Indexes groups) {
+    const Runs held = slots_.Find(groups);
+    Batch partials(held.rows.size());
+    partials.Set(result_.column, partials_.rows().Take(held.rows));
+    return merge_->Run(partials, held.starts);
+  }
+
+  const Context& context_;
+  Shape result_;
+  std::shared_ptr<RangeLoop> reduce_;
+  std::shared_ptr<RangeLoop> merge_;
+  ColumnStore partials_;
+  GroupedSlots slots_;
+};
+
+// The runtime's merging reducer for object_merge, whose partial results wrap their value.
+class ObjectMergeAggregate : public MergingAggregate {
+ public:
+  ObjectMergeAggregate(Context& context, const RangeLoopSpec& call, const Shape& result)
+      : MergingAggregate(context, call, result),
+        value_(context.NewColumn(kScript)),
+        unwrap_(context.engine().MakeLoop(
+            ElementLoopSpec{.input = result,
+                            .steps = {{.kind = Step::Kind::kMap, .accessor = {.path = {"value"}}}},
+                            .keep_elements = true})) {}
+
+  Shape shape() const override { return value_; }
+
+  void Finish(Indexes groups, Batch& out) override {
+    Batch partials(groups.size());
+    MergingAggregate::Finish(groups, partials);
+    out.Set(value_.column, unwrap_->Run(partials).elements);
+  }
+
+ private:
+  Shape value_;
+  std::shared_ptr<ElementLoop> unwrap_;
+};
+
+// Carries every item through the shuffle.
+class CollectingAggregate : public WholeGroupAggregate {
+ public:
+  CollectingAggregate(Context& context, const RangeLoopSpec& call, Shape result)
+      : engine_(context.engine()),
+        callback_(call.callback),
+        result_(std::move(result)),
+        items_(context, call.input),
+        reduce_(MakeCall(context, call, Call::kItems, items_.shape())),
+        arrays_(MakeCall(context, call, Call::kArray, items_.shape())) {}
+
+  Shape shape() const override { return result_; }
+
+  void Clear() override {
+    items_.Clear();
+    slots_.Clear();
+  }
+
+  void Add(Batch& batch, Grouping& grouping) override {
+    items_.Append(batch);
+    slots_.Append(grouping.ids());
+  }
+
+  void Weigh(std::span<uint64_t> weights) const override {
+    for (const uint32_t group : slots_.owners()) ++weights[group];
+  }
+
+  void Write(Indexes groups, ByteWriter& out) override {
+    const Runs held = slots_.Find(groups);
+    out.Put(held.starts);
+    items_.Write(held.rows, out);
+  }
+
+  void Merge(ByteReader& in, Indexes groups, uint32_t /*count*/) override {
+    Buffer<uint32_t> owners = RangeNumbers(in.Get<Buffer<uint32_t>>());
+    for (uint32_t& owner : owners) owner = groups[owner];
+    slots_.Append(owners);
+    items_.Append(in);
+  }
+
+  void Finish(Indexes groups, Batch& out) override {
+    out.Set(result_.column, Run(*reduce_, slots_.Find(groups)));
+  }
+
+  // Samples the largest groups, the first of them the most.
+  bool ProbeMerging() override {
+    const Runs all = slots_.Find(AllRows(std::ranges::max(slots_.owners()) + 1));
+    const auto size = [&](uint32_t group) { return all.starts[group + 1] - all.starts[group]; };
+    Buffer<uint32_t> groups = all.groups;
+    std::ranges::stable_sort(groups, std::greater(), size);
+    Runs samples{.starts = {0}};
+    for (size_t rank = 0; rank < groups.size() && rank < kProbedGroups; ++rank) {
+      const uint64_t count = size(groups[rank]);
+      const uint64_t wanted = std::min(count, rank == 0 ? kLargeSample : kSmallSample);
+      if (wanted == 0) break;
+      for (uint64_t i = 0; i < wanted; ++i) {
+        samples.rows.push_back(all.rows[all.starts[groups[rank]] + i * count / wanted]);
+      }
+      samples.starts.push_back(samples.rows.size());
+    }
+    return engine_.Merges(callback_, Run(*arrays_, samples));
+  }
+
+ private:
+  static constexpr size_t kProbedGroups = 4;
+  static constexpr uint64_t kLargeSample = 256;
+  static constexpr uint64_t kSmallSample = 24;
+
+  Vector Run(RangeLoop& loop, const Runs& runs) {
+    Batch items(runs.rows.size());
+    items_.Put(runs.rows, items);
+    return loop.Run(items, runs.starts);
+  }
+
+  ScriptEngine& engine_;
+  uint32_t callback_;
+  Shape result_;
+  Cargo items_;
+  std::shared_ptr<RangeLoop> reduce_;
+  std::shared_ptr<RangeLoop> arrays_;
+  GroupedSlots slots_;
+};
+
+}  // namespace
+
+std::unique_ptr<Aggregate> MakePerUser(Context& context, const RangeLoopSpec& call,
+                                       const Shape& result) {
+  return std::make_unique<PerUserAggregate>(context, call, result);
+}
+
+std::unique_ptr<Aggregate> MakeMerging(Context& context, const RangeLoopSpec& call,
+                                       const Shape& result) {
+  return std::make_unique<MergingAggregate>(context, call, result);
+}
+
+std::unique_ptr<Aggregate> MakeObjectMerge(Context& context, const RangeLoopSpec& call,
+                                           const Shape& result) {
+  return std::make_unique<ObjectMergeAggregate>(context, call, result);
+}
+
+std::unique_ptr<WholeGroupAggregate> MakeWholeGroup(Context& context, const RangeLoopSpec& call,
+                                                    const Shape& result) {
+  return std::make_unique<CollectingAggregate>(context, call, result);
+}
+
+}  // namespace quern

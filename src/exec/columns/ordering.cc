@@ -1,0 +1,142 @@
+#include "exec/columns/ordering.h"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <ranges>
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "exec/columns/batch.h"
+
+namespace quern {
+namespace {
+
+// Numbers rank between the fixed codes and this, where strings and arrays start.
+constexpr uint64_t kFirstTextRank = 0xFFF1'0000'0000'0000;
+
+uint64_t NumberRank(double number) {
+  if (std::isnan(number)) return kNullCode;
+  const auto bits = std::bit_cast<uint64_t>(number + 0.0);  // The sum turns -0 into 0.
+  return (bits >> 63) != 0 ? ~bits : bits | uint64_t{1} << 63;
+}
+
+uint64_t ScalarRank(const Vector& vector, size_t row) {
+  const uint32_t code = vector.code(row);
+  return code >= kNumberCode ? NumberRank(vector.numbers[row])
+                             : std::max<uint32_t>(code, kNullCode);
+}
+
+void AppendOrdered(const Value& value, std::string& out) {
+  enum Tag : char { kEnd, kMore, kScalar, kString, kArray };
+  const auto append = [&out](uint64_t number, int bytes) {
+    while (bytes-- > 0) out += static_cast<char>(number >> (8 * bytes));
+  };
+  if (value.is(Value::Kind::kJson)) {
+    AppendOrdered(value.Parsed(), out);
+  } else if (value.is(Value::Kind::kObject)) {
+    throw Error(ErrorCode::kScript, "cannot sort by the object {:.200}; sort by one of its fields",
+                ToJson(value));
+  } else if (value.is(Value::Kind::kArray)) {
+    out += kArray;
+    for (const Value& item : value.items()) AppendOrdered(item, out);
+    out += kEnd;
+  } else if (value.is(Value::Kind::kString)) {
+    out += kString;
+    for (const char16_t unit : ToUtf16(value.text())) append(kMore << 16 | unit, 3);
+    out += kEnd;
+  } else {
+    out += kScalar;
+    append(ScalarRank(Vector::Of({value}), 0), 8);
+  }
+}
+
+// The rank of each of the distinct, ascending `codes`, which are all of strings or nested values.
+Buffer<uint32_t> RankEntries(const Vector& vector, Indexes codes) {
+  if (!vector.extras && vector.dictionary->sorted()) return AllRows(codes.size());
+  const bool nested = HasNested(vector);
+  std::vector<std::string> encoded(nested ? codes.size() : 0);
+  std::vector<std::string_view> texts(codes.size());
+  for (size_t i = 0; i < codes.size(); ++i) {
+    if (nested) {
+      texts[i] = encoded[i] = OrderedBytes(vector.Decode(codes[i]), false);
+    } else if (codes[i] < vector.first_extra()) {
+      texts[i] = vector.dictionary->Text(codes[i] - kFirstEntry);
+    } else {
+      texts[i] = vector.extras->values[codes[i] - vector.first_extra()].text();
+    }
+  }
+  Buffer<uint32_t> order = AllRows(codes.size());
+  // Plain bytes order like UTF-16 unless a character is U+D000 or above.
+  const bool as_bytes =
+      nested || std::ranges::none_of(texts, [](std::string_view text) {
+        return std::ranges::any_of(text, [](char c) { return static_cast<uint8_t>(c) >= 0xED; });
+      });
+  std::ranges::sort(order, [&](uint32_t a, uint32_t b) {
+    return as_bytes ? texts[a] < texts[b] : CompareUtf16(texts[a], texts[b]) < 0;
+  });
+  Buffer<uint32_t> ranks(codes.size());
+  for (size_t i = 0; i < order.size(); ++i) {
+    const bool repeat = i > 0 && texts[order[i]] == texts[order[i - 1]];
+    ranks[order[i]] = repeat ? ranks[order[i - 1]] : i;
+  }
+  return ranks;
+}
+
+// A number for each row that orders as its value does.
+Buffer<uint64_t> Rank(const Vector& vector) {
+  Buffer<uint64_t> ranks(vector.size());
+  Buffer<uint64_t> entries;  // Each is a code and a row.
+  for (size_t row = 0; row < ranks.size(); ++row) {
+    if (vector.code(row) < kFirstEntry) {
+      ranks[row] = ScalarRank(vector, row);
+    } else {
+      entries.push_back(uint64_t{vector.codes[row]} << 32 | row);
+    }
+  }
+  if (entries.empty()) return ranks;
+  hwy::VQSort(entries.data(), entries.size(), hwy::SortAscending());
+  Buffer<uint32_t> codes;
+  for (const uint64_t entry : entries) {
+    if (codes.empty() || codes.back() != entry >> 32) codes.push_back(entry >> 32);
+    ranks[static_cast<uint32_t>(entry)] = codes.size() - 1;
+  }
+  const Buffer<uint32_t> code_ranks = RankEntries(vector, codes);
+  for (const uint64_t entry : entries) {
+    uint64_t& rank = ranks[static_cast<uint32_t>(entry)];
+    rank = kFirstTextRank + code_ranks[rank];
+  }
+  return ranks;
+}
+
+}  // namespace
+
+Buffer<uint32_t> SortRows(std::span<const Vector> keys, bool descending) {
+  Buffer<uint32_t> rows = AllRows(keys[0].size());
+  Buffer<hwy::uint128_t> pairs(rows.size());
+  for (const Vector& key : keys | std::views::reverse) {
+    const Buffer<uint64_t> ranks = Rank(key);
+    // The position in the low half makes the sort stable.
+    for (uint64_t i = 0; i < rows.size(); ++i) {
+      pairs[i] = {.lo = i << 32 | rows[i], .hi = descending ? ~ranks[rows[i]] : ranks[rows[i]]};
+    }
+    hwy::VQSort(pairs.data(), pairs.size(), hwy::SortAscending());
+    for (size_t i = 0; i < rows.size(); ++i) rows[i] = static_cast<uint32_t>(pairs[i].lo);
+  }
+  return rows;
+}
+
+std::string OrderedBytes(const Value& value, bool descending) {
+  std::string bytes;
+  AppendOrdered(value, bytes);
+  if (descending) {
+    for (char& byte : bytes) byte = static_cast<char>(~byte);
+  }
+  return bytes;
+}
+
+}  // namespace quern

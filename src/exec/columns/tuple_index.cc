@@ -1,0 +1,114 @@
+#include "exec/columns/tuple_index.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace quern {
+
+// A small key space indexes an array, and a large one a hash table.
+class TupleIndex::PairIndex {
+ public:
+  // Replaces each of `firsts` by the number of its pair. The counts bound the two inputs.
+  void Encode(Buffer<uint32_t>& firsts, uint32_t first_count, Indexes seconds,
+              uint32_t second_count) {
+    Reserve(first_count, second_count);
+    if (hashed_) {
+      for (size_t row = 0; row < firsts.size(); ++row) {
+        const auto [place, added] = hash_.try_emplace(Pack(firsts[row], seconds[row]), size());
+        firsts[row] = added ? Add(firsts[row], seconds[row]) : place->second;
+      }
+      return;
+    }
+    uint32_t* const grid = grid_.data();
+    uint32_t* const ids = firsts.data();
+    const int shift = shift_;
+    for (size_t row = 0; row < seconds.size(); ++row) {
+      uint32_t& id = grid[ids[row] << shift | seconds[row]];
+      if (id == CodeMap::kUnknown) [[unlikely]] {
+        id = Add(ids[row], seconds[row]);
+      }
+      ids[row] = id;
+    }
+  }
+
+  uint32_t size() const { return firsts_.size(); }
+  uint32_t first(uint32_t id) const { return firsts_[id]; }
+  uint32_t second(uint32_t id) const { return seconds_[id]; }
+
+ private:
+  static constexpr size_t kMaxCells = 1 << 21;
+
+  static uint64_t Pack(uint64_t first, uint32_t second) { return first << 32 | second; }
+
+  uint32_t Add(uint32_t first, uint32_t second) {
+    firsts_.push_back(first);
+    seconds_.push_back(second);
+    return size() - 1;
+  }
+
+  void Reserve(size_t first_count, uint32_t second_count) {
+    if (hashed_) return;
+    const int shift = std::bit_width(second_count);
+    if (first_count << shift > kMaxCells) {
+      hashed_ = true;
+      grid_ = {};
+      for (uint32_t id = 0; id < size(); ++id) hash_.emplace(Pack(first(id), second(id)), id);
+    } else if (shift != shift_) {
+      shift_ = shift;
+      grid_.assign(first_count << shift, CodeMap::kUnknown);
+      for (uint32_t id = 0; id < size(); ++id) grid_[first(id) << shift | second(id)] = id;
+    } else {
+      grid_.resize(first_count << shift, CodeMap::kUnknown);
+    }
+  }
+
+  Buffer<uint32_t> firsts_;
+  Buffer<uint32_t> seconds_;
+  bool hashed_ = false;
+  int shift_ = 0;
+  Buffer<uint32_t> grid_;
+  absl::flat_hash_map<uint64_t, uint32_t> hash_;
+};
+
+TupleIndex::TupleIndex(std::span<const Shape> columns, ValueIndex::Normalizer normalize)
+    : pairs_(columns.size() - 1) {
+  for (const Shape& column : columns) parts_.emplace_back(column.dictionary, normalize);
+}
+
+TupleIndex::~TupleIndex() = default;
+
+Buffer<uint32_t> TupleIndex::Encode(std::span<const Vector* const> vectors) {
+  Buffer<uint32_t> ids = parts_[0].Encode(*vectors[0]);
+  uint32_t count = parts_[0].size();
+  for (size_t i = 0; i < pairs_.size(); ++i) {
+    const Buffer<uint32_t> next = parts_[i + 1].Encode(*vectors[i + 1]);
+    pairs_[i].Encode(ids, count, next, parts_[i + 1].size());
+    count = pairs_[i].size();
+  }
+  return ids;
+}
+
+std::vector<Vector> TupleIndex::Decode(Indexes tuples) const {
+  std::vector<Vector> vectors(parts_.size());
+  Buffer<uint32_t> firsts(tuples.begin(), tuples.end());
+  Buffer<uint32_t> seconds(tuples.size());
+  for (size_t i = pairs_.size(); i > 0; --i) {
+    for (size_t row = 0; row < firsts.size(); ++row) {
+      seconds[row] = pairs_[i - 1].second(firsts[row]);
+      firsts[row] = pairs_[i - 1].first(firsts[row]);
+    }
+    vectors[i] = parts_[i].values().Take(seconds);
+  }
+  vectors[0] = parts_[0].values().Take(firsts);
+  return vectors;
+}
+
+uint32_t TupleIndex::size() const {
+  return pairs_.empty() ? parts_[0].size() : pairs_.back().size();
+}
+
+bool TupleIndex::has_nested() const { return std::ranges::any_of(parts_, &ValueIndex::has_nested); }
+
+}  // namespace quern

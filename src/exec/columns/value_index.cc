@@ -1,0 +1,124 @@
+#include "exec/columns/value_index.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <array>
+#include <bit>
+
+namespace quern {
+namespace {
+
+constexpr int kCacheBits = 11;
+
+struct CachedNumber {
+  uint64_t bits;
+  uint32_t id;
+};
+
+size_t CacheLine(uint64_t bits) {
+  return ((bits ^ (bits >> 32)) * 0x9E3779B97F4A7C15) >> (64 - kCacheBits);
+}
+
+}  // namespace
+
+struct ValueIndex::Tables {
+  // An unused line holds a number that belongs on another line, so it never matches.
+  Tables() { cache[CacheLine(0)].bits = 1; }
+
+  std::array<CachedNumber, 1 << kCacheBits> cache{};
+  absl::flat_hash_map<uint64_t, uint32_t> numbers;
+  absl::flat_hash_map<Value, uint32_t, Value::Hasher> others;
+};
+
+ValueIndex::ValueIndex(const Dictionary* dictionary, Normalizer normalize)
+    : normalize_(normalize), tables_(std::make_unique<Tables>()) {
+  values_.dictionary = dictionary;
+}
+
+ValueIndex::ValueIndex(ValueIndex&&) noexcept = default;
+ValueIndex::~ValueIndex() = default;
+
+Buffer<uint32_t> ValueIndex::Encode(const Vector& vector) {
+  const size_t size = vector.size();
+  Buffer<uint32_t> result(size);
+  uint32_t* const ids = result.data();
+  const uint32_t* const codes = vector.codes.data();
+  const double* const numbers = vector.numbers.data();
+  const CachedNumber* const cache = tables_->cache.data();
+  const auto number_at = [&](size_t row) {
+    const auto bits = std::bit_cast<uint64_t>(numbers[row]);
+    const CachedNumber& line = cache[CacheLine(bits)];
+    if (line.bits == bits) [[likely]] {
+      return line.id;
+    }
+    return EncodeNumber(numbers[row]);
+  };
+  if (vector.codes.empty()) {
+    for (size_t row = 0; row < size; ++row) ids[row] = number_at(row);
+    return result;
+  }
+  uint32_t* const seen = seen_.For(vector);
+  for (size_t row = 0; row < size; ++row) {
+    const uint32_t code = codes[row];
+    uint32_t id = seen[code];
+    if (id == CodeMap::kUnknown) [[unlikely]] {
+      id = code == kNumberCode ? number_at(row) : EncodeRow(vector, row);
+      if (code != kNumberCode && code != kDateCode) seen[code] = id;
+    }
+    ids[row] = id;
+  }
+  return result;
+}
+
+uint32_t ValueIndex::EncodeRow(const Vector& vector, size_t row) {
+  const uint32_t code = vector.codes[row];
+  const bool in_dictionary =
+      vector.dictionary == values_.dictionary && code >= kFirstEntry && code < vector.first_extra();
+  return in_dictionary ? EncodeCode(code) : Encode(vector.At(row));
+}
+
+uint32_t ValueIndex::EncodeNumber(double number) {
+  const auto bits = std::bit_cast<uint64_t>(number);
+  const uint32_t id = Encode(Value::Number(number));
+  tables_->cache[CacheLine(bits)] = {bits, id};
+  return id;
+}
+
+uint32_t ValueIndex::EncodeCode(uint32_t code) {
+  if (by_code_.empty()) by_code_.resize(values_.first_extra(), CodeMap::kUnknown);
+  if (by_code_[code] == CodeMap::kUnknown) by_code_[code] = Add(code, 0);
+  return by_code_[code];
+}
+
+uint32_t ValueIndex::Encode(const Value& value) {
+  Value normal = normalize_ ? normalize_(value) : value;
+  if (normal.is(Value::Kind::kNumber)) {
+    const auto [place, added] =
+        tables_->numbers.try_emplace(std::bit_cast<uint64_t>(normal.number()), size());
+    return added ? Add(kNumberCode, normal.number()) : place->second;
+  }
+  if (normal.kind() <= Value::Kind::kBool) return EncodeCode(Vector::Of({normal}).codes[0]);
+  if (normal.is(Value::Kind::kString) && values_.dictionary) {
+    if (const auto entry = values_.dictionary->Find(normal.text())) {
+      return EncodeCode(kFirstEntry + *entry);
+    }
+  }
+  const auto [place, added] = tables_->others.try_emplace(normal, size());
+  if (!added) return place->second;
+  if (normal.is(Value::Kind::kDate)) return Add(kDateCode, normal.number());
+  if (!extras_) values_.extras = extras_ = std::make_shared<Extras>();
+  has_nested_ = has_nested_ || normal.nested();
+  extras_->values.push_back(std::move(normal));
+  return Add(values_.code_limit() - 1, 0);
+}
+
+uint32_t ValueIndex::Add(uint32_t code, double number) {
+  if (code == kNumberCode || code == kDateCode || !values_.numbers.empty()) {
+    values_.numbers.resize(size(), 0.0);
+    values_.numbers.push_back(number);
+  }
+  values_.codes.push_back(code);
+  return size() - 1;
+}
+
+}  // namespace quern

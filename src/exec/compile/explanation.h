@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "exec/stages/shuffle.h"
+#include "plan/analysis.h"
+#include "plan/plan.h"
+
+namespace quern {
+
+// The text of --explain: each stage, with a line for the path that each callback takes.
+class Explanation {
+ public:
+  Explanation(const Plan& plan, const Analysis& analysis) : plan_(plan), analysis_(analysis) {}
+
+  void StartStage();
+  // Adds a step to the stage's label.
+  void AddStep(std::string_view name);
+  const std::string& label(size_t stage) const { return stages_[stage].label; }
+
+  void NoteSource(const Source& source, size_t splits, bool by_user);
+  // `accessor` is a path or a callback, and `usage` is what it is given.
+  void Note(std::string_view role, const Accessor& accessor, std::string_view path,
+            const std::optional<Usage>& usage = {});
+  // For one that runs in a generated loop, on objects built to `usage`.
+  void NoteLoop(std::string_view role, const Accessor& accessor, const Usage& usage);
+  // `merging` is set outside groupByUser.
+  void NoteReducer(const Reducer& reducer, bool twin, bool merging);
+
+  std::string Text(const Verdicts& verdicts) const;
+
+ private:
+  struct Line {
+    std::string text;
+    std::optional<uint32_t> probed;  // A callback whose verdict ends the line.
+  };
+  struct Stage {
+    std::string label;
+    std::vector<Line> lines;
+  };
+
+  std::string Obstacle(uint32_t callback) const;
+
+  const Plan& plan_;
+  const Analysis& analysis_;
+  std::vector<Stage> stages_;
+};
+
+std::string_view StepName(Step::Kind kind);
+
+}  // namespace quern

@@ -1,0 +1,150 @@
+#include "exec/compile/reduction_builder.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace quern {
+namespace {
+
+using Kind = Reducer::Kind;
+
+bool UsesElements(const Reducer& reducer) { return reducer.kind >= Kind::kAny; }
+bool IsFunction(const Reducer& reducer) { return reducer.kind >= Kind::kObjectMerge; }
+
+bool IsMultiple(const Accessor& accessor) {
+  return accessor.kind == Accessor::Kind::kMultipleKeys ||
+         std::ranges::any_of(accessor.inputs, IsMultiple);
+}
+
+std::vector<Request> RequestsOf(const Reducer& reducer) {
+  if (reducer.kind <= Kind::kNull || reducer.kind == Kind::kAny || IsFunction(reducer)) return {};
+  if (reducer.kind < Kind::kTop) return {{reducer.input, Role::kNumber, "value"}};
+  std::vector<Request> requests = {{{.path = {"value"}}, Role::kNumber, "value"}};
+  if (reducer.kind == Kind::kGroupLimits) {
+    requests.push_back({{.path = {"key"}}, Role::kValue, "key"});
+  }
+  return requests;
+}
+
+// What `usage` observes of one member.
+Usage MemberUsage(const Usage& usage, const std::string& name) {
+  if (usage.whole || usage.computed_members || ParseIndex(name).value_or(0) >= usage.whole_from) {
+    return Usage::Whole();
+  }
+  const auto member = usage.members.find(name);
+  return member == usage.members.end() ? Usage() : member->second;
+}
+
+class ReductionBuilder {
+ public:
+  ReductionBuilder(Context& context, const Plan& plan, const Analysis& analysis, size_t index)
+      : context_(context), analysis_(analysis), index_(index), step_(plan.steps[index]) {}
+
+  Reduction Build(bool records, PipelineBuilder& pipeline, Explanation& explanation) const {
+    std::vector<Request> requests;
+    for (const Accessor& key : step_.keys) requests.push_back({key, Role::kKey, "key"});
+    for (const Reducer& reducer : step_.reducers) {
+      std::ranges::move(RequestsOf(reducer), std::back_inserter(requests));
+    }
+    const auto columns = pipeline.Bind(requests, ElementUse(), analysis_.usage[index_]);
+
+    Reduction reduction{.reducer_list = step_.reducer_list};
+    auto next = columns.begin();
+    for (const Accessor& key : step_.keys) {
+      for (const Shape& column : *next++) reduction.keys.push_back({column, IsMultiple(key)});
+    }
+    for (const Reducer& reducer : step_.reducers) {
+      std::vector<Shape> inputs(RequestsOf(reducer).size());
+      for (Shape& input : inputs) input = next++->front();
+      const bool twin = reducer.kind == Kind::kCustom && records && pipeline.untouched() &&
+                        analysis_.callbacks[reducer.callback].has_twin;
+      explanation.NoteReducer(reducer, twin, step_.kind != Step::Kind::kGroupByUser);
+      reduction.reducers.push_back(IsFunction(reducer)
+                                       ? Function(reducer, pipeline.shape(), twin)
+                                       : Reduction::Entry{Builtin(reducer, inputs, pipeline.shape(),
+                                                                  reduction.reducers.size())});
+    }
+    return reduction;
+  }
+
+ private:
+  PipelineBuilder::Elements ElementUse() const {
+    const auto users = std::ranges::count_if(step_.reducers, UsesElements);
+    if (users == 0) return PipelineBuilder::Elements::kUnused;
+    const bool changed = std::ranges::any_of(step_.reducers, [&](const Reducer& reducer) {
+      return reducer.kind == Kind::kCustom && !analysis_.callbacks[reducer.callback].read_only;
+    });
+    // An element that is in several groups, or goes to several reducers, is one object.
+    const bool shared = users > 1 || std::ranges::any_of(step_.keys, IsMultiple);
+    return changed && shared ? PipelineBuilder::Elements::kShared
+                             : PipelineBuilder::Elements::kUsed;
+  }
+
+  // What is observed of the value of the reducer at `position`.
+  Usage ValueUsage(size_t position) const {
+    Usage usage = analysis_.usage[index_ + 1];
+    if (step_.kind != Step::Kind::kReduce) usage = MemberUsage(usage, "value");
+    return step_.reducer_list ? MemberUsage(usage, std::to_string(position)) : usage;
+  }
+
+  std::unique_ptr<Aggregate> Builtin(const Reducer& reducer, const std::vector<Shape>& inputs,
+                                     const Shape& elements, size_t position) const {
+    const uint32_t input = inputs.empty() ? 0 : inputs[0].column;
+    const auto project = [&](const Usage& usage) {
+      return context_.projector().Project(elements, usage);
+    };
+    switch (reducer.kind) {
+      case Kind::kPercentile:
+      case Kind::kPercentiles:
+        return MakePercentiles(context_, reducer, input);
+      case Kind::kAny:
+      case Kind::kMinBy:
+      case Kind::kMaxBy:
+        return MakePick(context_, reducer.kind, input, project(ValueUsage(position)));
+      case Kind::kTop:
+        return MakeTop(context_, reducer.limits.total, input, project(analysis_.usage[index_]));
+      case Kind::kGroupLimits:
+        return MakeGroupLimits(context_, reducer.limits, input, inputs[1],
+                               project(analysis_.usage[index_]));
+      default:
+        return MakeNumeric(context_, reducer.kind, input);
+    }
+  }
+
+  Reduction::Entry Function(const Reducer& reducer, const Shape& elements, bool twin) const {
+    const CallbackFacts& facts = analysis_.callbacks[reducer.callback];
+    const RangeLoopSpec call{.input = context_.projector().Project(elements, facts.input),
+                             .callback = reducer.callback,
+                             .use_twin = twin,
+                             .reads_previous = facts.reads_previous};
+    const Shape result = context_.NewColumn(kScript);
+    if (reducer.kind == Kind::kObjectMerge) return {MakeObjectMerge(context_, call, result)};
+    if (step_.kind == Step::Kind::kGroupByUser) return {MakePerUser(context_, call, result)};
+    if (!facts.reads_previous) return {MakeWholeGroup(context_, call, result)};
+    return {MakeMerging(context_, call, result), MakeWholeGroup(context_, call, result),
+            reducer.callback};
+  }
+
+  Context& context_;
+  const Analysis& analysis_;
+  size_t index_;
+  const Step& step_;
+};
+
+}  // namespace
+
+Reduction BuildReduction(Context& context, const Plan& plan, const Analysis& analysis, size_t index,
+                         bool records, PipelineBuilder& pipeline, Explanation& explanation) {
+  return ReductionBuilder(context, plan, analysis, index).Build(records, pipeline, explanation);
+}
+
+bool OrderMatters(const Plan& plan, size_t index) {
+  for (const Step& step : std::span(plan.steps).subspan(index + 1)) {
+    if (step.kind == Step::Kind::kSortAscending || step.kind == Step::Kind::kSortDescending) break;
+    if (step.kind >= Step::Kind::kReduce) return std::ranges::any_of(step.reducers, UsesElements);
+  }
+  return true;
+}
+
+}  // namespace quern

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "exec/columns/batch.h"
+#include "exec/columns/shape.h"
+#include "exec/script_engine.h"
+#include "store/snapshot.h"
+
+namespace quern {
+
+// Gives a value for each row of a batch. It may keep tables from one batch to the next.
+using Expression = std::function<Vector(Batch&)>;
+
+// One operator of a pipeline. It is never given an empty batch.
+using Transform = std::function<void(Batch&)>;
+
+// What all the operators of one query share.
+class Context {
+ public:
+  Context(const Snapshot& snapshot, ScriptEngine& engine, Projector projector)
+      : snapshot_(snapshot), engine_(engine), projector_(std::move(projector)) {}
+
+  const Snapshot& snapshot() const { return snapshot_; }
+  ScriptEngine& engine() const { return engine_; }
+  const Projector& projector() const { return projector_; }
+
+  // A column with a number of its own, for Batch::Set.
+  Shape NewColumn(int holds, const Dictionary* dictionary = nullptr) {
+    return Shape::Column(next_column_++, holds, dictionary);
+  }
+
+  static constexpr uint32_t kFirstComputedColumn = 1U << 31;
+
+ private:
+  const Snapshot& snapshot_;
+  ScriptEngine& engine_;
+  Projector projector_;
+  uint32_t next_column_ = kFirstComputedColumn;
+};
+
+}  // namespace quern

@@ -1,0 +1,21 @@
+// Selector expressions over the columns of stored records.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "exec/context.h"
+#include "plan/plan.h"
+#include "plan/selector.h"
+
+namespace quern {
+
+// True for the records that match any of the entries, and false for the rest. `record` is the
+// shape of an event, a profile or a join's row, as `scope` says.
+Expression MatchAny(Context& context, std::span<const SelectorEntry> entries, SelectorScope scope,
+                    const Shape& record);
+
+// Keeps the rows for which `test`, which gives only booleans, is true.
+Transform KeepWhere(Expression test);
+
+}  // namespace quern

@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <optional>
+
+#include "exec/columns/column_store.h"
+#include "exec/columns/ordering.h"
+#include "exec/stages/reduction.h"
+
+namespace quern {
+namespace {
+
+class GroupShuffle : public Shuffle {
+ public:
+  GroupShuffle(Context& context, Reduction reduction, bool keyed)
+      : context_(context),
+        reduction_(std::move(reduction)),
+        keyed_(keyed),
+        key_columns_(reduction_.NewKeyColumns(context)) {}
+
+  Shape shape() const override {
+    return keyed_ ? reduction_.RowShape(key_columns_) : reduction_.ValueShape();
+  }
+
+  void Clear(const Verdicts& verdicts) override {
+    if (!key_columns_.empty()) table_.emplace(reduction_.keys);
+    count_ = 0;
+    aggregates_.clear();
+    for (const Reduction::Entry& reducer : reduction_.reducers) {
+      reducer.aggregate->Clear();
+      if (reducer.unless_merging) reducer.unless_merging->Clear();
+      const bool whole = reducer.unless_merging && !verdicts.merges(reducer.callback);
+      aggregates_.push_back(whole ? reducer.unless_merging.get() : reducer.aggregate.get());
+    }
+  }
+
+  void Add(Batch& batch) override {
+    Grouping grouping = Group(batch);
+    count_ = grouping.count();
+    for (Aggregate* aggregate : aggregates_) aggregate->Add(batch, grouping);
+  }
+
+  void Merge(std::string_view block) override {
+    ByteReader in(block);
+    std::vector<Vector> keys(key_columns_.size());
+    for (Vector& key : keys) key = ReadVector(context_, in);
+    const Buffer<uint32_t> groups = table_ ? table_->Restore(keys) : Buffer<uint32_t>{0};
+    count_ = table_ ? table_->count() : 1;
+    for (Aggregate* aggregate : aggregates_) aggregate->Merge(in, groups, count_);
+  }
+
+  bool NeedsProbe() const override {
+    return std::ranges::any_of(reduction_.reducers, [](const Reduction::Entry& reducer) {
+      return reducer.unless_merging != nullptr;
+    });
+  }
+
+  void Probe(Verdicts& verdicts) override {
+    for (const Reduction::Entry& reducer : reduction_.reducers) {
+      if (!reducer.unless_merging) continue;
+      verdicts.Set(reducer.callback, reducer.unless_merging->ProbeMerging());
+    }
+  }
+
+ private:
+  Grouping Group(Batch& batch) {
+    if (!table_) return Grouping::ByRanges({0, batch.size()});
+    Buffer<uint32_t> origins;
+    Buffer<uint32_t> ids = table_->Assign(batch, origins);
+    return Grouping::ByIds(std::move(ids), table_->count());
+  }
+
+  Buffer<uint32_t> Entries() const override { return table_ ? table_->Groups() : AllRows(count_); }
+
+  Buffer<uint32_t> SortedEntries() const override {
+    const Buffer<uint32_t> groups = Entries();
+    return table_ ? Gather(groups, table_->Order(groups)) : groups;
+  }
+
+  Buffer<uint64_t> Weights() const override {
+    Buffer<uint64_t> weights(count_, 1);
+    for (const Aggregate* aggregate : aggregates_) aggregate->Weigh(weights);
+    return weights;
+  }
+
+  std::string Key(uint32_t entry) const override {
+    return OrderedBytes(table_ ? table_->Key(entry) : Value(), /*descending=*/false);
+  }
+
+  std::vector<Vector> Keys(Indexes groups) const {
+    return table_ ? table_->Keys(groups) : std::vector<Vector>();
+  }
+
+  void WriteEntries(Indexes entries, ByteWriter& out) override {
+    for (const Vector& key : Keys(entries)) WriteVector(context_, key, out);
+    for (Aggregate* aggregate : aggregates_) aggregate->Write(entries, out);
+  }
+
+  Batch Finish(Indexes entries) override {
+    Batch rows(entries.size());
+    std::vector<Vector> keys = Keys(entries);
+    for (size_t i = 0; i < keys.size(); ++i) rows.Set(key_columns_[i].column, std::move(keys[i]));
+    for (Aggregate* aggregate : aggregates_) aggregate->Finish(entries, rows);
+    return rows;
+  }
+
+  const Context& context_;
+  Reduction reduction_;
+  bool keyed_;
+  std::vector<Shape> key_columns_;
+  std::optional<GroupTable> table_;  // Unset when there are no keys.
+  uint32_t count_ = 0;
+  std::vector<Aggregate*> aggregates_;
+};
+
+}  // namespace
+
+std::unique_ptr<Shuffle> MakeGroupShuffle(Context& context, Reduction reduction, bool keyed) {
+  return std::make_unique<GroupShuffle>(context, std::move(reduction), keyed);
+}
+
+}  // namespace quern

@@ -1,0 +1,71 @@
+#include "exec/stages/sort_shuffle.h"
+
+#include "exec/columns/cargo.h"
+#include "exec/columns/ordering.h"
+
+namespace quern {
+namespace {
+
+class SortShuffle : public Shuffle {
+ public:
+  SortShuffle(Context& context, const Shape& key, bool descending, const Shape& elements)
+      : context_(context),
+        key_column_(key.column),
+        descending_(descending),
+        keys_(context.engine(), key),
+        elements_(context, elements) {}
+
+  Shape shape() const override { return elements_.shape(); }
+
+  void Clear(const Verdicts& /*verdicts*/) override {
+    keys_.Clear();
+    elements_.Clear();
+  }
+
+  void Add(Batch& batch) override {
+    keys_.Append(batch.Column(key_column_));
+    elements_.Append(batch);
+  }
+
+  void Merge(std::string_view block) override {
+    ByteReader in(block);
+    keys_.Append(ReadVector(context_, in));
+    elements_.Append(in);
+  }
+
+ private:
+  Buffer<uint32_t> Entries() const override { return AllRows(elements_.size()); }
+  Buffer<uint32_t> SortedEntries() const override {
+    return SortRows({&keys_.rows(), 1}, descending_);
+  }
+  Buffer<uint64_t> Weights() const override { return Buffer<uint64_t>(elements_.size(), 1); }
+  std::string Key(uint32_t entry) const override {
+    return OrderedBytes(keys_.rows().At(entry), descending_);
+  }
+
+  void WriteEntries(Indexes entries, ByteWriter& out) override {
+    WriteVector(context_, keys_.rows().Take(entries), out);
+    elements_.Write(entries, out);
+  }
+
+  Batch Finish(Indexes entries) override {
+    Batch batch(entries.size());
+    elements_.Put(entries, batch);
+    return batch;
+  }
+
+  const Context& context_;
+  uint32_t key_column_;
+  bool descending_;
+  ColumnStore keys_;
+  Cargo elements_;
+};
+
+}  // namespace
+
+std::unique_ptr<Shuffle> MakeSortShuffle(Context& context, const Shape& key, bool descending,
+                                         const Shape& elements) {
+  return std::make_unique<SortShuffle>(context, key, descending, elements);
+}
+
+}  // namespace quern

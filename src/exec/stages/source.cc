@@ -1,0 +1,170 @@
+#include "exec/stages/source.h"
+
+#include <algorithm>
+
+#include "exec/expressions/predicates.h"
+#include "exec/expressions/tabulation.h"
+#include "exec/stages/join.h"
+
+namespace quern {
+namespace {
+
+Shape StoredColumn(const Snapshot& snapshot, Table table, uint32_t base, uint32_t column,
+                   int holds) {
+  return Shape::Column(base + column, holds, snapshot.dictionary(table, column));
+}
+
+Shape UserColumn(const Snapshot& snapshot, uint32_t column) {
+  return Shape::Column(column, kStrings | kVaried, &snapshot.users());
+}
+
+Shape Properties(Table table, uint32_t base) {
+  return {.kind = Shape::Kind::kProperties, .column = base + kFirstProperty, .table = table};
+}
+
+Shape EventShape(const Snapshot& snapshot, Shape labels) {
+  return Shape::Object({
+      {"name", StoredColumn(snapshot, Table::kEvents, 0, kNameColumn, kStrings)},
+      {"distinct_id", UserColumn(snapshot, kUserColumn)},
+      {"labels", std::move(labels)},
+      {"time", Shape::Column(kTimeColumn, kNumbers | kVaried)},
+      {"sampling_factor", Shape::Column(kSamplingColumn, kNumbers)},
+      {"dataset", Shape::Constant(Value::String("$mixpanel"))},
+      {"properties", Properties(Table::kEvents, 0)},
+  });
+}
+
+Shape ProfileShape(const Snapshot& snapshot, uint32_t base) {
+  const Shape time = Shape::Column(base + kTimeColumn, kNumbers | kVaried);
+  return Shape::Object({{"distinct_id", UserColumn(snapshot, base + kUserColumn)},
+                        {"time", time},
+                        {"last_seen", time},
+                        {"properties", Properties(Table::kPeople, base)}});
+}
+
+bool UsesMember(const Usage& usage, const std::string& name) {
+  return usage.whole || usage.computed_members || usage.members.contains(name);
+}
+
+// Sets `labels` to the array of the labels of the entries that match.
+Transform Labeller(Context& context, const std::vector<SelectorEntry>& entries, const Shape& event,
+                   uint32_t labels) {
+  std::vector<Expression> tests;
+  std::vector<Shape> matches;
+  Value::Array texts;
+  for (const SelectorEntry& entry : entries) {
+    if (!entry.label) continue;
+    tests.push_back(MatchAny(context, {&entry, 1}, SelectorScope::kEvent, event));
+    matches.push_back(context.NewColumn(kBooleans));
+    texts.push_back(Value::String(*entry.label));
+  }
+  const Expression list = TabulateValues(context, matches, [texts](std::span<const Value> matched) {
+    Value::Array found;
+    for (size_t i = 0; i < texts.size(); ++i) {
+      if (matched[i].boolean()) found.push_back(texts[i]);
+    }
+    return Value::MakeArray(std::move(found));
+  });
+  return [=](Batch& batch) {
+    Batch marks(batch.size());
+    for (size_t i = 0; i < tests.size(); ++i) marks.Set(matches[i].column, tests[i](batch));
+    batch.Set(labels, list(marks));
+  };
+}
+
+// The names to keep, if every entry has one.
+std::optional<std::vector<std::string>> NamesOf(const std::vector<SelectorEntry>& entries) {
+  std::vector<std::string> names;
+  for (const SelectorEntry& entry : entries) {
+    if (!entry.event) return {};
+    names.push_back(*entry.event);
+  }
+  return names.empty() ? std::nullopt : std::optional(names);
+}
+
+}  // namespace
+
+void ApplyAll(const std::vector<Transform>& transforms, Batch& batch) {
+  for (const Transform& transform : transforms) {
+    if (batch.size() == 0) return;
+    transform(batch);
+  }
+}
+
+SourceReader::SourceReader(Context& context, const Source& source, const Usage& usage, bool by_user,
+                           const ScanSizes& sizes)
+    : snapshot_(context.snapshot()),
+      source_(source),
+      scan_{.table = source.kind == Source::Kind::kPeople ? Table::kPeople : Table::kEvents,
+            .from = source.from,
+            .to = source.to,
+            .names = NamesOf(source.event_selectors),
+            .by_user = by_user || source.kind == Source::Kind::kJoin,
+            .batch_rows = sizes.batch_rows,
+            .split_rows = sizes.split_rows} {
+  const Shape profile = ProfileShape(snapshot_, 0);
+  if (!source.user_selectors.empty()) {
+    profile_steps_.push_back(
+        KeepWhere(MatchAny(context, source.user_selectors, SelectorScope::kProfile, profile)));
+  }
+  if (source.kind != Source::Kind::kJoin) {
+    shape_ = source.kind == Source::Kind::kEvents ? BindEvents(context, usage) : profile;
+  } else {
+    const auto event_usage = usage.members.find("event");
+    const bool partly_used = !usage.computed_members && event_usage != usage.members.end();
+    const Shape event = BindEvents(context, partly_used ? event_usage->second : usage);
+    shape_ = Shape::Object({
+        {"distinct_id", UserColumn(snapshot_, kJoinUserColumn)},
+        {"event", Shape::Optional(kHasEventColumn, event, {})},
+        {"user", Shape::Optional(kHasProfileColumn, ProfileShape(snapshot_, kProfileColumns), {})},
+    });
+  }
+  if (!source.join_selectors.empty()) {
+    join_steps_.push_back(
+        KeepWhere(MatchAny(context, source.join_selectors, SelectorScope::kJoin, shape_)));
+  }
+  splits_ = snapshot_.Splits(scan_);
+}
+
+Shape SourceReader::BindEvents(Context& context, const Usage& usage) {
+  const std::vector<SelectorEntry>& entries = source_.event_selectors;
+  const Shape plain = EventShape(snapshot_, Shape::Constant(Value::MakeArray({})));
+  const bool only_names = scan_.names && std::ranges::all_of(entries, [](const auto& entry) {
+                            return entry.expression.empty();
+                          });
+  if (!entries.empty() && !only_names) {
+    event_steps_.push_back(KeepWhere(MatchAny(context, entries, SelectorScope::kEvent, plain)));
+  }
+  if (!UsesMember(usage, "labels") ||
+      std::ranges::none_of(entries, [](const auto& entry) { return entry.label.has_value(); })) {
+    return plain;
+  }
+  const Shape labels = context.NewColumn(kObjects);
+  event_steps_.push_back(Labeller(context, entries, plain, labels.column));
+  return EventShape(snapshot_, labels);
+}
+
+uint64_t SourceReader::Read(const Split& split, const std::function<bool(Batch)>& take) const {
+  uint64_t count = 0;
+  const std::unique_ptr<Cursor> cursor = snapshot_.Read(scan_, split);
+  while (std::optional<RowBatch> rows = cursor->Next()) {
+    Batch batch(std::move(rows->rows));
+    count += batch.size();
+    if (scan_.by_user && scan_.table == Table::kEvents) {
+      batch.set_users({std::move(rows->users), std::move(rows->starts)});
+    } else if (scan_.by_user) {
+      batch.set_users({batch.Column(kUserColumn).codes, AllRows(batch.size() + 1)});
+    }
+    ApplyAll(scan_.table == Table::kEvents ? event_steps_ : profile_steps_, batch);
+    if (source_.kind == Source::Kind::kJoin) {
+      Batch profiles(snapshot_.Profiles(rows->first_user, rows->end_user));
+      ApplyAll(profile_steps_, profiles);
+      batch = Join(snapshot_, source_, std::move(batch), std::move(profiles));
+      ApplyAll(join_steps_, batch);
+    }
+    if (!take(std::move(batch))) break;
+  }
+  return count;
+}
+
+}  // namespace quern
