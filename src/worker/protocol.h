@@ -16,6 +16,8 @@
 #include <vector>
 
 #include "base/error.h"
+#include "exec/block.h"
+#include "script/fault.h"
 
 namespace quern {
 
@@ -38,22 +40,6 @@ struct QuerySpec {
     return std::tie(script, script_name, params, now, store, snapshot, optimize, more_properties,
                     all_properties, batch_rows, split_rows, page_rows);
   }
-};
-
-// Part of a task's output. The last stage writes JSON lines, an element on each.
-//
-// Earlier stages write bytes that only a worker understands. A large output is sorted and cut into
-// blocks that carry their first and last key, in a form that orders as bytes do. The coordinator
-// may then divide the next stage into tasks by key range, and give each the blocks that overlap its
-// range and all those that are not sorted. With no sorted blocks, the next stage is one task.
-struct Block {
-  std::string bytes;
-  uint64_t rows = 0;  // Elements, or a measure of the work that the block holds.
-  bool sorted = false;
-  std::string first_key;
-  std::string last_key;
-
-  auto Fields() { return std::tie(bytes, rows, sorted, first_key, last_key); }
 };
 
 struct Task {
@@ -97,18 +83,6 @@ struct StageInfo {
   bool needs_probe = false;
 
   auto Fields() { return std::tie(label, needs_probe); }
-};
-
-// An uncaught JavaScript exception, in parts, for front doors to lay out.
-struct ScriptFault {
-  std::string summary;  // Such as "TypeError: x is not a function".
-  uint32_t line = 0;    // In the script, from 1. 0 if no frame lies there.
-  uint32_t column = 0;  // From 1, in UTF-16 units.
-  std::string source_line;
-  std::vector<std::string> stack;  // The script's own frames, such as "at main (q.js:3:10)".
-  std::string record;              // The input of the failing callback, printed and capped.
-
-  auto Fields() { return std::tie(summary, line, column, source_line, stack, record); }
 };
 
 struct Failure {

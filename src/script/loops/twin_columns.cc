@@ -1,0 +1,93 @@
+#include "script/loops/twin_columns.h"
+
+#include "plan/plan_reader.h"
+#include "script/convert.h"
+
+namespace quern {
+
+JsValue TwinColumns::Instantiate(Scope& scope, JsValue factory) {
+  auto& compile_reader = scope.realm().shared().compile_reader;
+  compile_reader = [this](Scope& inner, const Value& request) { return Compile(inner, request); };
+  const JsValue twin = scope.Call(factory, {scope.Runtime("twinColumns")});
+  compile_reader = nullptr;
+  return twin;
+}
+
+void TwinColumns::StartBatch(Scope& scope) {
+  for (const v8::Global<v8::Value>& cache : caches_) {
+    scope.Call("extend",
+               {cache.Get(scope.isolate()), NewNumber(scope, 0), v8::Array::New(scope.isolate())});
+  }
+}
+
+TwinColumns::Place TwinColumns::Find(CodeUnit& unit, std::span<const std::string> path) {
+  Place place{record_};
+  const Projector projector(feed_.snapshot(), {}, /*supply_all=*/true);
+  for (const std::string& name : path) {
+    if (place.part.is(Shape::Kind::kOptional)) {
+      // The task is then run again on the user's own text, which gives the real error.
+      place.checks += fmt::format("if (!({})) throw new TypeError('missing side'); ",
+                                  feed_.Column(unit.scope(), place.part).IsTrue(unit));
+      place.part = Shape(place.part.children[0]);
+    }
+    place.part = projector.Member(place.part, name);
+  }
+  return place;
+}
+
+JsValue TwinColumns::Reader(Scope& scope, const std::vector<std::string>& path) {
+  v8::Global<v8::Value>& reader = readers_[path];
+  if (!reader.IsEmpty()) return reader.Get(scope.isolate());
+  CodeUnit unit(scope);
+  const auto [part, checks] = Find(unit, path);
+  const std::string value = feed_.Build(unit, part);
+  JsValue function = unit.Evaluate(fmt::format("(i) => {{ {}return {}; }}", checks, value));
+  const bool primitive = part.is(Shape::Kind::kConstant)
+                             ? !part.constant.nested()
+                             : part.is(Shape::Kind::kColumn) && (part.holds & kObjects) == 0;
+  if (!primitive) {
+    const JsValue cache = v8::Array::New(scope.isolate());
+    caches_.emplace_back(scope.isolate(), cache);
+    function = scope.Call("remember", {function, cache});
+  }
+  reader.Reset(scope.isolate(), function);
+  return function;
+}
+
+std::string TwinColumns::Lookup(CodeUnit& unit, const std::vector<std::string>& path) {
+  const auto [properties, checks] = Find(unit, path);
+  if (!properties.guessed) {
+    return fmt::format("(i, name) => {}(i)[name]", unit.Constant(Reader(unit.scope(), path)));
+  }
+  std::string cases;
+  for (const std::string& name : properties.names) {
+    std::vector<std::string> member = path;
+    member.push_back(name);
+    cases += fmt::format("case {}: return {}(i);\n", Literal(name),
+                         unit.Constant(Reader(unit.scope(), member)));
+  }
+  return fmt::format(
+      "(i, name) => {{ {}if (typeof name !== 'string' && typeof name !== 'symbol') name = "
+      "`${{name}}`;\n"
+      "switch (name) {{\n{}}}\nreturn {}[name]; }}",
+      checks, cases, feed_.Guard(unit, properties));
+}
+
+JsValue TwinColumns::Compile(Scope& scope, const Value& request) {
+  const std::string kind = request.Member("kind").text();
+  const std::vector<std::string> path = ReadStrings(request.Member("path"));
+  if (kind == "read") return Reader(scope, path);
+  CodeUnit unit(scope);
+  if (kind == "lookup") return unit.Evaluate(Lookup(unit, path));
+  const auto [part, checks] = Find(unit, path);
+  if (kind == "has") return unit.Evaluate("(i) => " + feed_.Column(scope, part).IsTrue(unit));
+  const std::string text = request.Member("text").text();
+  const bool strict = request.Member("strict").boolean();
+  const std::string test = part.is(Shape::Kind::kColumn)
+                               ? feed_.Column(scope, part).Equals(unit, text, strict)
+                               : fmt::format("{}(i) {} {}", unit.Constant(Reader(scope, path)),
+                                             strict ? "===" : "==", Literal(text));
+  return unit.Evaluate(fmt::format("(i) => {{ {}return {}; }}", checks, test));
+}
+
+}  // namespace quern

@@ -1,0 +1,138 @@
+// A collection is a lazy plan: a source, then steps.
+
+import { type Accessor, toAccessor, toKeys, toStepAccessor } from "./accessors";
+import { describe } from "./inspect";
+import { type Callback, isArray, isObject } from "./native";
+import { groupLimits, type ReducerData, toReducer } from "./reducers";
+import { eventSource, joinSource, peopleSource, type Source } from "./sources";
+
+const MAX_STEPS = 1000;
+
+interface Step {
+  kind: string;
+  accessor?: Accessor;
+  keys?: Accessor[];
+  reducers?: ReducerData[];
+  reducer_list?: boolean;
+}
+
+interface Plan {
+  source: Source;
+  steps: Step[];
+}
+
+let planOf: (value: unknown) => Plan | undefined;
+
+function reduction(kind: string, keys: unknown, reducer: unknown, sampling: string): Step {
+  const reducers = (isArray(reducer) ? reducer : [reducer]).map((item): ReducerData => {
+    const data = toReducer(item, kind);
+    return data.kind === "sampled_count" ? { ...data, input: toAccessor(sampling, kind) } : data;
+  });
+  return { kind, keys: toKeys(keys ?? [], kind), reducers, reducer_list: isArray(reducer) };
+}
+
+class Collection {
+  readonly #plan: Plan;
+
+  static {
+    planOf = (value) => (isObject(value) && #plan in value ? value.#plan : undefined);
+  }
+
+  constructor(source: Source, steps: Step[] = []) {
+    if (steps.length > MAX_STEPS) {
+      throw new RangeError(`a query can have at most ${String(MAX_STEPS)} steps`);
+    }
+    this.#plan = { source, steps };
+  }
+
+  #then(...steps: Step[]): Collection {
+    return new Collection(this.#plan.source, [...this.#plan.steps, ...steps]);
+  }
+
+  #reduce(kind: string, keys: unknown, reducer: unknown): Collection {
+    const joined = this.#plan.source.kind === "join";
+    return this.#then(reduction(kind, keys, reducer, `${joined ? "event." : ""}sampling_factor`));
+  }
+
+  filter(test: unknown): Collection {
+    return this.#then({ kind: "filter", accessor: toStepAccessor(test, "filter") });
+  }
+
+  map(mapper: unknown): Collection {
+    return this.#then({ kind: "map", accessor: toStepAccessor(mapper, "map") });
+  }
+
+  flatten(): Collection {
+    return this.#then({ kind: "flatten" });
+  }
+
+  sortAsc(by: unknown): Collection {
+    return this.#then({ kind: "sortAsc", accessor: toAccessor(by, "sortAsc") });
+  }
+
+  sortDesc(by: unknown): Collection {
+    return this.#then({ kind: "sortDesc", accessor: toAccessor(by, "sortDesc") });
+  }
+
+  reduce(reducer: unknown): Collection {
+    return this.#reduce("reduce", [], reducer);
+  }
+
+  groupBy(keys: unknown, reducer: unknown): Collection {
+    return this.#reduce("groupBy", keys, reducer);
+  }
+
+  groupByUser(keysOrReducer: unknown, reducer: unknown): Collection {
+    const other = this.#plan.steps.find((step) => step.kind !== "filter");
+    if (other) {
+      throw new TypeError(`groupByUser can follow only a source and filters, not ${other.kind}`);
+    }
+    return reducer === undefined
+      ? this.#reduce("groupByUser", [], keysOrReducer)
+      : this.#reduce("groupByUser", keysOrReducer, reducer);
+  }
+
+  applyGroupLimits(limits: unknown, total?: unknown): Collection {
+    return this.#then(
+      { kind: "reduce", reducers: [groupLimits(limits, total)] },
+      { kind: "flatten" },
+    );
+  }
+
+  internalLimitHierarchically(limits: unknown): Collection {
+    return this.applyGroupLimits(limits);
+  }
+
+  toJSON(): never {
+    throw new TypeError("a collection is a plan, not data: return it from main() on its own");
+  }
+}
+
+function bareSource(value: unknown): Source | undefined {
+  const plan = planOf(value);
+  return plan?.steps.length === 0 ? plan.source : undefined;
+}
+
+export const sourceFunctions = {
+  Events: (options: unknown) => new Collection(eventSource(options)),
+  People: (options: unknown) => new Collection(peopleSource(options)),
+  join: (left: unknown, right: unknown, options: unknown) =>
+    new Collection(joinSource(bareSource(left), bareSource(right), options)),
+};
+
+/** The plan as data, with each callback replaced by its index in `callbacks`. */
+export function flattenPlan(result: unknown, callbacks: Callback[]): Plan {
+  const plan = planOf(result);
+  if (!plan) {
+    throw new TypeError(
+      `main() must return a collection, such as Events(…), but it returned ${describe(result)}`,
+    );
+  }
+  const copy = (value: unknown): unknown => {
+    if (typeof value === "function") return callbacks.push(value as Callback) - 1;
+    if (isArray(value)) return value.map(copy);
+    if (!isObject(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, copy(item)]));
+  };
+  return copy(plan) as Plan;
+}

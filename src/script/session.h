@@ -1,0 +1,72 @@
+// The door to V8. One thread of one process may use all this.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "exec/script_engine.h"
+#include "plan/plan.h"
+#include "store/snapshot.h"
+
+namespace quern {
+
+struct ScriptSetup {
+  std::string source;
+  std::string name;
+  std::string params;  // JSON.
+  int64_t now = 0;
+  uint32_t seed = 0;
+  // The source is the optimiser's. It gets `$quern`, and what it logs before a task is dropped.
+  bool rewritten = false;
+};
+
+struct Logs {
+  std::vector<std::string> entries;
+  uint64_t left_out = 0;
+};
+
+// What the script has done to the language's own objects.
+enum class Builtins : uint8_t {
+  kIntact,
+  kReplaced,
+  kInherited,  // It has added to Object.prototype.
+};
+
+// One script in a fresh context, which shares nothing with any other.
+class ScriptSession : public ScriptEngine {
+ public:
+  // Runs the top level and main(). `snapshot` outlives the session.
+  virtual Plan Load(const ScriptSetup& setup, const Snapshot& snapshot) = 0;
+
+  // The plan without its source positions, for comparing.
+  virtual const std::string& plan_text() const = 0;
+  virtual Builtins builtins() = 0;
+
+  // Makes loops note each callback's input, so that an error can show it. It slows them a little.
+  virtual void KeepRecordsForErrors() = 0;
+
+  // Seeds Math.random.
+  virtual void StartTask(uint32_t stage, uint32_t index) = 0;
+  virtual Logs TakeLogs() = 0;
+};
+
+// V8 itself. A process can make only one, and it must outlive its sessions.
+class ScriptHost {
+ public:
+  // `out_of_memory` must end the process.
+  ScriptHost(uint64_t heap_bytes, void (*out_of_memory)());
+  ~ScriptHost();
+
+  std::unique_ptr<ScriptSession> NewSession();
+
+  // For idle moments: does V8's housekeeping, and makes the contexts for the next query.
+  void Tidy();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace quern

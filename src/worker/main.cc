@@ -1,0 +1,26 @@
+#include <malloc.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <string>
+
+#include "worker/worker.h"
+
+int main(int argc, char** argv) {
+  if (argc != 2 || isatty(STDIN_FILENO) != 0) {
+    std::fputs("quern-worker is started by quern, and is not for running by hand.\n", stderr);
+    return 2;
+  }
+  std::signal(SIGPIPE, SIG_IGN);
+  // Each batch allocates and frees its columns. Giving that memory back would cost page faults.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  try {
+    quern::ServeRequests(std::stoull(argv[1]));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "quern-worker: %s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,139 @@
+#include "worker/prepared_query.h"
+
+#include <set>
+
+#include "base/json.h"
+#include "optimize/optimizer.h"
+
+namespace quern {
+namespace {
+
+// The same in every worker, since they are one program.
+uint64_t Digest(const std::string& text) { return std::hash<std::string>()(text); }
+
+OptimizeLevel LevelFor(Builtins builtins) {
+  if (builtins == Builtins::kIntact) return OptimizeLevel::kFull;
+  return builtins == Builtins::kReplaced ? OptimizeLevel::kDistrustBuiltins : OptimizeLevel::kNone;
+}
+
+void CollectStrings(const Value& value, std::set<std::string>& strings) {
+  if (value.is(Value::Kind::kString)) strings.insert(value.text());
+  if (value.is(Value::Kind::kArray)) {
+    for (const Value& item : value.items()) CollectStrings(item, strings);
+  }
+  if (!value.is(Value::Kind::kObject)) return;
+  for (const auto& [name, field] : value.fields()) {
+    strings.insert(name);
+    CollectStrings(field, strings);
+  }
+}
+
+}  // namespace
+
+Plan PreparedQuery::Load(Compiled& compiled, const std::string& source, bool rewritten) {
+  compiled.session = host_.NewSession();
+  const uint64_t seed = Digest(fmt::format("{} {} {}", spec_.now, spec_.params, spec_.script));
+  return compiled.session->Load(
+      {source, spec_.script_name, spec_.params, spec_.now, static_cast<uint32_t>(seed), rewritten},
+      *snapshot_);
+}
+
+void PreparedQuery::Optimize() {
+  const bool inspect = spec_.optimize && !plan_.callbacks.empty();
+  const OptimizeLevel level = inspect          ? LevelFor(main_.session->builtins())
+                              : spec_.optimize ? OptimizeLevel::kFull
+                                               : OptimizeLevel::kNone;
+  analysis_ = quern::Optimize(spec_.script, plan_, level);
+  if (!analysis_.script) return;
+  const std::string plan_text = main_.session->plan_text();
+  Load(main_, *analysis_.script, /*rewritten=*/true);
+  // A script can look at its own functions' text. The query then runs again unoptimised.
+  if (main_.session->plan_text() != plan_text) {
+    throw Error(ErrorCode::kScript, "the optimised script gives another plan");
+  }
+}
+
+void PreparedQuery::Compile(Compiled& compiled, uint32_t first_literal_stage) {
+  if (!spec_.optimize || first_literal_stage != UINT32_MAX) {
+    compiled.session->KeepRecordsForErrors();
+  }
+  std::set<std::string> guesses(analysis_.strings.begin(), analysis_.strings.end());
+  guesses.insert(spec_.more_properties.begin(), spec_.more_properties.end());
+  CollectStrings(ParseJson(spec_.params), guesses);
+  ProgramOptions options{.scan = {.split_rows = spec_.split_rows},
+                         .first_literal_stage = first_literal_stage};
+  if (spec_.batch_rows != 0) options.scan.batch_rows = spec_.batch_rows;
+  if (spec_.page_rows != 0) options.page_rows = spec_.page_rows;
+  compiled.program.emplace(
+      compiled.context.emplace(*snapshot_, *compiled.session,
+                               Projector(*snapshot_, std::move(guesses), spec_.all_properties)),
+      plan_, analysis_, options);
+}
+
+void PreparedQuery::Prepare(Reply& reply) {
+  plan_ = Load(main_, spec_.script, /*rewritten=*/false);
+  top_level_logs_ = main_.session->TakeLogs();
+  reply.digest = Digest(main_.session->plan_text());
+  Optimize();
+  Compile(main_, UINT32_MAX);
+  const Program& program = main_.program.value();
+  for (size_t stage = 0; stage < program.stage_count(); ++stage) {
+    reply.stages.push_back({program.explanation().label(stage), program.NeedsProbe(stage)});
+  }
+  for (const Split& split : program.splits()) reply.split_rows.push_back(split.rows);
+}
+
+void PreparedQuery::Run(const Task& task, Reply& reply) {
+  literal_ = nullptr;
+  if (task.literal) {
+    literal_ = std::make_unique<Compiled>();
+    Load(*literal_, spec_.script, /*rewritten=*/false);
+    literal_->session->TakeLogs();
+    Compile(*literal_, task.stage);
+  }
+  Compiled& compiled = task.literal ? *literal_ : main_;
+  compiled.session->StartTask(task.stage, task.index);
+  const TaskInput input{
+      task.stage, task.index, task.blocks, {task.from_key, task.to_key}, Verdicts(task.verdicts)};
+  if (task.probe) {
+    if (const auto verdicts = compiled.program.value().Probe(input)) {
+      reply.verdicts = verdicts->text();
+    }
+    compiled.session->TakeLogs();
+    return;
+  }
+  TaskOutput output = compiled.program.value().Run(input);
+  reply.blocks = std::move(output.blocks);
+  reply.rows_in = output.rows_in;
+}
+
+void PreparedQuery::Explain(const Task& task, Reply& reply) const {
+  reply.explanation = main_.program.value().explanation().Text(Verdicts(task.verdicts));
+}
+
+Logs PreparedQuery::TakeLogs() {
+  if (!top_level_logs_.entries.empty()) return std::exchange(top_level_logs_, {});
+  const Compiled& latest = literal_ ? *literal_ : main_;
+  return latest.session ? latest.session->TakeLogs() : Logs();
+}
+
+std::string PreparedQuery::MemoryAdvice(const Task& task) const {
+  const Verdicts verdicts(task.verdicts);
+  for (const Step& step : plan_.steps) {
+    for (const Reducer& reducer : step.reducers) {
+      if (step.kind == Step::Kind::kGroupByUser || reducer.kind != Reducer::Kind::kCustom) continue;
+      if (analysis_.callbacks[reducer.callback].reads_previous &&
+          !verdicts.refuted(reducer.callback)) {
+        continue;
+      }
+      return fmt::format(
+          "The reducer on line {} gets each group's items all at once. Make it merge the partial "
+          "results in its first argument with the items in its second, and it will get them in "
+          "small batches.",
+          plan_.callbacks[reducer.callback].line);
+    }
+  }
+  return "";
+}
+
+}  // namespace quern
