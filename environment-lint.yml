@@ -4,6 +4,6 @@ channels:
 dependencies:
   - clang-tools=22.1
   - clang-22=22.1
-  - ruff
-  - mypy
-  - shellcheck
+  - ruff=0.16
+  - mypy=2.3
+  - shellcheck=0.11

@@ -13,10 +13,14 @@ dependencies:
   - libhwy=1.4
   - libarchive=3.8
   - zstd=1.5
+  - zlib=1.3
+  - cpp-httplib=0.43
+  - openssl=3
   - cli11=2.7
   - fmt=12.2
   - libabseil=20260526
   - xxhash=0.8
   - gtest=1.17
   - rapidcheck=2023.4.13
+  - curl=8
   - tzdata

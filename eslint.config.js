@@ -1,0 +1,26 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import ts from "typescript-eslint";
+
+const readonly = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
+
+export default defineConfig(
+  { ignores: ["build", ".env"] },
+  js.configs.recommended,
+  { files: ["**/*.ts"], extends: [ts.configs.recommended] },
+  {
+    files: ["tests/e2e/**"],
+    languageOptions: {
+      globals: readonly("AbortController", "Buffer", "FormData", "URLSearchParams", "fetch", "process"),
+    },
+  },
+  {
+    // Queries are sloppy-mode scripts, and Quern calls their main().
+    files: ["examples/**/*.js", "bench/**/*.js"],
+    languageOptions: {
+      sourceType: "script",
+      globals: readonly("Events", "People", "join", "mixpanel", "params", "quern", "_", "console"),
+    },
+    rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^main$", args: "none" }] },
+  },
+);
