@@ -62,7 +62,7 @@ class Program {
     std::unique_ptr<Shuffle> shuffle;  // Null in the last stage.
   };
 
-  void Compile(Context& context, const Plan& plan, const Analysis& analysis);
+  void Compile(Context& context, const Plan& plan, const Analysis& proved);
   // Passes on the batches that reach the end of the stage, until `take` returns false.
   uint64_t Feed(const TaskInput& task, const std::function<bool(Batch&)>& take);
 

@@ -32,7 +32,7 @@ uint64_t ScalarRank(const Vector& vector, size_t row) {
 }
 
 void AppendOrdered(const Value& value, std::string& out) {
-  enum Tag : char { kEnd, kMore, kScalar, kString, kArray };
+  constexpr char kEnd = 0, kMore = 1, kScalar = 2, kString = 3, kArray = 4;
   const auto append = [&out](uint64_t number, int bytes) {
     while (bytes-- > 0) out += static_cast<char>(number >> (8 * bytes));
   };

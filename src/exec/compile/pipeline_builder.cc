@@ -195,7 +195,7 @@ std::optional<std::vector<Shape>> PipelineBuilder::KeyParts(const Accessor& acce
 Shape PipelineBuilder::ApplyMappers(const Accessor& accessor, Shape base,
                                     std::vector<Transform>& after) {
   if (accessor.inputs.empty()) return base;
-  const Shape input = ApplyMappers(accessor.inputs[0], std::move(base), after);
+  Shape input = ApplyMappers(accessor.inputs[0], std::move(base), after);
   if (accessor.kind == Accessor::Kind::kMultipleKeys) return input;
   const bool nested = accessor.kind == Accessor::Kind::kSlice || (input.holds & kObjects) != 0;
   return Compute(MapperExpression(context_, accessor, input),

@@ -128,7 +128,7 @@ SourceReader::SourceReader(Context& context, const Source& source, const Usage& 
 
 Shape SourceReader::BindEvents(Context& context, const Usage& usage) {
   const std::vector<SelectorEntry>& entries = source_.event_selectors;
-  const Shape plain = EventShape(snapshot_, Shape::Constant(Value::MakeArray({})));
+  Shape plain = EventShape(snapshot_, Shape::Constant(Value::MakeArray({})));
   const bool only_names = scan_.names && std::ranges::all_of(entries, [](const auto& entry) {
                             return entry.expression.empty();
                           });

@@ -45,7 +45,7 @@ std::string ColumnFeed::CodeAt(CodeUnit& unit) const {
 }
 
 std::string ColumnFeed::Read(CodeUnit& unit) const {
-  const std::string number = numbers_ ? unit.Constant(numbers_->array(unit.scope())) + "[i]" : "";
+  std::string number = numbers_ ? unit.Constant(numbers_->array(unit.scope())) + "[i]" : "";
   if (!codes_) return number;
   const std::string code = CodeAt(unit);
   const std::string table = unit.Constant(table_.Get(unit.scope().isolate()));
