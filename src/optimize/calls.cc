@@ -143,6 +143,7 @@ Values Interpreter::CallClosure(Object& closure, const Invocation& call) {
     callee = &NewFrame(&function, closure.outer, frame_->activity);
     callee->caller = frame_;
     callee->closure = &closure;
+    if (frames_of_[&function].empty()) functions_called_.push_back(&function);
     frames_of_[&function].push_back(callee);
   }
 

@@ -57,6 +57,7 @@ class Interpreter {
   // While `nodes` are set, they evaluate to `values`.
   void Substitute(std::span<const Node* const> nodes, Values values);
 
+  const std::vector<const Node*>& functions_called() const { return functions_called_; }
   const std::vector<Frame*>& FramesOf(const Node& function) { return frames_of_[&function]; }
   // Whether code that may run within a callback looks at an error that it has caught.
   bool inspects_errors() const { return inspects_errors_; }
@@ -110,6 +111,7 @@ class Interpreter {
   Heap heap_;
   std::deque<Activity> activities_;
   std::deque<Frame> frames_;
+  std::vector<const Node*> functions_called_;
   std::unordered_map<const Node*, std::vector<Frame*>> frames_of_;
   std::unordered_map<const Node*, Values> closures_of_;
   Frame& top_level_;

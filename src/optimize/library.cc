@@ -197,7 +197,7 @@ Values Library::TestPresence(const Values& subject, const Values& key) {
         return object->is(Class::kProperties);
       });
   test->rewritable = test->rewritable && is_stored && !key.MayBe(kUnknown);
-  if (is_stored) {
+  if (test->rewritable) {
     Heap::Test(heap_.Load(subject, Key::Of(key)));
   } else {
     heap_.Enumerate(subject);

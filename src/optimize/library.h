@@ -40,7 +40,7 @@ class Library {
   void CopyMembers(const Values& from, Object& into);
   Values TestPresence(const Values& subject, const Values& key);
 
-  const std::vector<PresenceTest>& presence_tests() const { return presence_tests_; }
+  std::vector<PresenceTest>& presence_tests() { return presence_tests_; }
 
  private:
   Values Builtin(const std::string& name);

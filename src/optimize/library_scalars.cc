@@ -19,8 +19,15 @@ void Match(Interpreter& interpreter, const Values& patterns, std::string_view fl
   }
 }
 
-Values MatchResult(Interpreter& interpreter) {
+Values AnyData(Interpreter& interpreter) {
   return interpreter.heap().DataIn(interpreter.Allocate(Class::kData));
+}
+
+Values MatchResult(Interpreter& interpreter) {
+  const Values match = interpreter.ArrayOf(Values::Of(kString | kUndefined));
+  interpreter.heap().Put(*match.objects.front(), {.names = {"index", "input", "groups", "indices"}},
+                         AnyData(interpreter));
+  return match | Values::Of(kNull);
 }
 
 Values CallPatternMethod(Interpreter& interpreter, std::string_view name,
@@ -35,8 +42,8 @@ Values CallPatternMethod(Interpreter& interpreter, std::string_view name,
   heap.Coerce(pattern);
   Values second = arguments.At(1);
   if (name.starts_with("replace")) {
-    heap.Coerce(interpreter.Call(second, {.self = interpreter.NoReceiver(),
-                                          .arguments = {.spread = MatchResult(interpreter)}}));
+    heap.Coerce(interpreter.Call(
+        second, {.self = interpreter.NoReceiver(), .arguments = {.spread = AnyData(interpreter)}}));
     std::erase_if(second.objects, [](const Object* object) { return object->IsCallable(); });
   }
   heap.Coerce(second);

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "optimize/interpreter.h"
-#include "optimize/library.h"
 #include "optimize/plan_flow.h"
+#include "optimize/rewrite.h"
 #include "optimize/script.h"
 
 namespace quern {
@@ -14,6 +14,7 @@ namespace {
 
 using optimize::Interpreter;
 using optimize::Script;
+using optimize::Slot;
 using optimize::SyntaxTree;
 
 // A script with more is a bundle, whose set-up would use up the budget.
@@ -27,22 +28,39 @@ bool HasComputedMembers(const Usage& usage) {
          });
 }
 
+void AddFastPaths(optimize::Rewrite& rewrite, std::vector<CallbackFacts>& callbacks) {
+  const bool allowed = MayRewrite(rewrite.interpreter);
+  if (allowed) MemoizeParts(rewrite, callbacks);
+  for (size_t index = 0; index < callbacks.size(); ++index) {
+    const Slot& slot = rewrite.flow.slots()[index];
+    if (slot.function == nullptr) continue;
+    if (slot.use == Slot::Use::kFilter && slot.on_records && allowed) {
+      AttachGuard(rewrite, index, callbacks[index]);
+    } else if (slot.use == Slot::Use::kReducer) {
+      callbacks[index].obstacle = "the script looks at errors or at its own text";
+      if (allowed) AttachTwin(rewrite, index, callbacks[index]);
+    }
+  }
+}
+
 // Adds to `analysis`, and returns false with no change if the interpreter gives up.
 bool Prove(const Script& script, const Plan& plan, Interpreter::Options options,
            Analysis& analysis) try {
   Analysis proved = analysis;
   Interpreter interpreter(script, options);
   optimize::PlanFlow flow(interpreter, plan);
-  for (const auto& test : interpreter.library().presence_tests()) {
-    for (optimize::Tap* tap : test.subject.taps) tap->ObserveWhole();
-  }
+  optimize::Rewrite rewrite = {interpreter, flow};
+  RewritePresenceTests(rewrite);
   for (size_t index = 0; index < proved.callbacks.size(); ++index) {
-    const optimize::Slot& slot = flow.slots()[index];
+    const Slot& slot = flow.slots()[index];
     if (slot.function == nullptr) continue;
     static_cast<ElementFacts&>(proved.callbacks[index]) = flow.FactsOf(slot);
     proved.callbacks[index].obstacle = slot.activity().impurity;
   }
   std::ranges::move(flow.Usages(), proved.usage.begin());
+  AddFastPaths(rewrite, proved.callbacks);
+  if (!rewrite.edits.empty())
+    proved.script = optimize::Printer(rewrite.edits).Print(script.program());
   if (std::ranges::any_of(proved.usage, HasComputedMembers)) {
     proved.strings.assign(script.spelled().begin(), script.spelled().end());
     std::ranges::sort(proved.strings);

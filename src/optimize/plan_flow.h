@@ -28,6 +28,7 @@ class PlanFlow {
   // Does the whole analysis. Throws GiveUp.
   PlanFlow(Interpreter& interpreter, const Plan& plan);
 
+  const Plan& plan() const { return plan_; }
   const std::vector<Slot>& slots() const { return slots_; }
   ElementFacts FactsOf(const Slot& slot) const;
   // For each step.

@@ -1,0 +1,44 @@
+// The passes that change a script, in the order in which they run. Each reads the finished
+// analysis and adds to the edits.
+#pragma once
+
+#include <vector>
+
+#include "optimize/interpreter.h"
+#include "optimize/plan_flow.h"
+#include "optimize/printer.h"
+#include "plan/analysis.h"
+
+namespace quern::optimize {
+
+struct Rewrite {
+  Interpreter& interpreter;
+  PlanFlow& flow;
+  Edits edits;
+};
+
+// Whether the script could not tell its rewritten self from the original.
+bool MayRewrite(Interpreter& interpreter);
+
+// Turns `"plan" in e.properties` and its kin into tests of the value. Where it cannot, it marks the
+// properties as used whole, so it must run before any usage is read.
+void RewritePresenceTests(Rewrite& rewrite);
+
+// Evaluates costly functions of one time or string once for each day, hour or string.
+void MemoizeParts(Rewrite& rewrite, std::vector<CallbackFacts>& callbacks);
+
+// Attaches a guard to a filter, if one would help.
+void AttachGuard(Rewrite& rewrite, size_t slot, CallbackFacts& facts);
+
+// Attaches a twin to a reducer, or else sets its obstacle.
+void AttachTwin(Rewrite& rewrite, size_t slot, CallbackFacts& facts);
+
+// Whether nothing in `usage` of a record is sure to take too many values for a table.
+bool HasFewValues(const Usage& usage);
+bool IsCoarse(int64_t grain);
+
+// Runs `work` as code at `node` in `frame` until it finds nothing new.
+Values Settle(Interpreter& interpreter, Frame& frame, const Node& node,
+              const std::function<Values()>& work);
+
+}  // namespace quern::optimize
