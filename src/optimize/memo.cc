@@ -214,7 +214,7 @@ class Memoizer {
   Rewrite& rewrite_;
   Interpreter& interpreter_;
   std::vector<CallbackFacts>& callbacks_;
-  std::vector<Frame*> frames_;  // Of the function that is being searched.
+  std::vector<Frame*> frames_;                   // Of the function that is being searched.
   std::unordered_set<const Frame*> remembered_;  // Calls whose results are already kept.
   bool has_date_ = false;
 };
