@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "exec/columns/batch.h"
+#include "exec/columns/column_batch.h"
 #include "exec/columns/shape.h"
 #include "exec/script_engine.h"
 #include "store/snapshot.h"
@@ -11,10 +11,10 @@
 namespace quern {
 
 // Gives a value for each row of a batch. It may keep tables from one batch to the next.
-using Expression = std::function<Vector(Batch&)>;
+using Expression = std::function<Vector(ColumnBatch&)>;
 
 // One operator of a pipeline. It is never given an empty batch.
-using Transform = std::function<void(Batch&)>;
+using Transform = std::function<void(ColumnBatch&)>;
 
 // What all the operators of one query share.
 class Context {
@@ -26,7 +26,7 @@ class Context {
   ScriptEngine& engine() const { return engine_; }
   const Projector& projector() const { return projector_; }
 
-  // A column with a number of its own, for Batch::Set.
+  // A column with a number of its own, for ColumnBatch::Set.
   Shape NewColumn(int holds, const Dictionary* dictionary = nullptr) {
     return Shape::Column(next_column_++, holds, dictionary);
   }

@@ -91,8 +91,8 @@ bool Program::NeedsProbe(size_t stage) const {
   return stages_[stage].shuffle && stages_[stage].shuffle->NeedsProbe();
 }
 
-uint64_t Program::Feed(const TaskInput& task, const std::function<bool(Batch&)>& take) {
-  const auto pass = [&](Batch batch) {
+uint64_t Program::Feed(const TaskInput& task, const std::function<bool(ColumnBatch&)>& take) {
+  const auto pass = [&](ColumnBatch batch) {
     ApplyAll(stages_.at(task.stage).transforms, batch);
     return batch.size() == 0 || take(batch);
   };
@@ -101,7 +101,7 @@ uint64_t Program::Feed(const TaskInput& task, const std::function<bool(Batch&)>&
   input.Clear(task.verdicts);
   for (const Block& block : task.blocks) input.Merge(block.bytes);
   uint64_t rows = 0;
-  input.Emit(task.range, options_.scan.batch_rows, [&](Batch batch) {
+  input.Emit(task.range, options_.scan.batch_rows, [&](ColumnBatch batch) {
     rows += batch.size();
     return pass(std::move(batch));
   });
@@ -113,7 +113,7 @@ TaskOutput Program::Run(const TaskInput& task) {
   TaskOutput output;
   Shuffle* const shuffle = stages_.at(task.stage).shuffle.get();
   if (shuffle == nullptr) {
-    output.rows_in = Feed(task, [&](Batch& batch) {
+    output.rows_in = Feed(task, [&](ColumnBatch& batch) {
       if (output.blocks.empty() || output.blocks.back().bytes.size() >= kResultBlockBytes) {
         output.blocks.emplace_back();
       }
@@ -124,7 +124,7 @@ TaskOutput Program::Run(const TaskInput& task) {
     return output;
   }
   shuffle->Clear(task.verdicts);
-  output.rows_in = Feed(task, [&](Batch& batch) {
+  output.rows_in = Feed(task, [&](ColumnBatch& batch) {
     shuffle->Add(batch);
     return true;
   });
@@ -137,7 +137,7 @@ std::optional<Verdicts> Program::Probe(const TaskInput& task) {
   Shuffle& shuffle = *stages_.at(task.stage).shuffle;
   shuffle.Clear(Verdicts());
   uint64_t items = 0;
-  Feed(task, [&](Batch& batch) {
+  Feed(task, [&](ColumnBatch& batch) {
     items += batch.size();
     shuffle.Add(batch);
     return items < kProbeItems;

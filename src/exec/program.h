@@ -64,7 +64,7 @@ class Program {
 
   void Compile(Context& context, const Plan& plan, const Analysis& proved);
   // Passes on the batches that reach the end of the stage, until `take` returns false.
-  uint64_t Feed(const TaskInput& task, const std::function<bool(Batch&)>& take);
+  uint64_t Feed(const TaskInput& task, const std::function<bool(ColumnBatch&)>& take);
 
   ProgramOptions options_;
   Analysis literal_;

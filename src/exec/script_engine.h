@@ -11,7 +11,7 @@
 
 #include "base/buffer.h"
 #include "base/vector.h"
-#include "exec/columns/batch.h"
+#include "exec/columns/column_batch.h"
 #include "exec/columns/shape.h"
 #include "plan/plan.h"
 
@@ -55,7 +55,7 @@ struct ElementLoopResult {
 class ElementLoop {
  public:
   virtual ~ElementLoop() = default;
-  virtual ElementLoopResult Run(Batch& batch) = 0;
+  virtual ElementLoopResult Run(ColumnBatch& batch) = 0;
 };
 
 // A loop over consecutive ranges of a batch's rows, which yields a value for each range.
@@ -77,7 +77,7 @@ class RangeLoop {
  public:
   virtual ~RangeLoop() = default;
   // `starts` ends with the end of the last range. The result is in V8.
-  virtual Vector Run(Batch& batch, Indexes starts) = 0;
+  virtual Vector Run(ColumnBatch& batch, Indexes starts) = 0;
 };
 
 class ScriptEngine {

@@ -22,9 +22,9 @@ struct ScriptFault {
   auto Fields() { return std::tie(summary, line, column, source_line, stack, record); }
 };
 
-class ScriptError : public Error {
+class UncaughtException : public Error {
  public:
-  explicit ScriptError(ScriptFault fault)
+  explicit UncaughtException(ScriptFault fault)
       : Error(ErrorCode::kScript, "{}", fault.summary), fault_(std::move(fault)) {}
 
   const ScriptFault& fault() const { return fault_; }

@@ -75,7 +75,7 @@ void Scope::Throw() {
   const v8::Local<v8::Message> message = caught_.Message();
   caught_.Reset();
   ThrowIfMissed();
-  throw ScriptError(ReadFault(*this, exception, message));
+  throw UncaughtException(ReadFault(*this, exception, message));
 }
 
 }  // namespace quern

@@ -80,7 +80,7 @@ class Realm {
   UserScript script_;
 };
 
-// Enters a realm. A JavaScript exception leaves through it as a ScriptError.
+// Enters a realm. A JavaScript exception leaves through it as a UncaughtException.
 class Scope {
  public:
   explicit Scope(Realm& realm);

@@ -88,10 +88,10 @@ class V8Session : public ScriptSession {
     Scope scope(*realm_);
     try {
       return SerializeValue(scope, RowsOf(scope, padded));
-    } catch (const ScriptError& error) {
+    } catch (const UncaughtException& error) {
       ScriptFault fault = error.fault();
       fault.summary += " Only data can pass through a grouping or a sort, and a function cannot.";
-      throw ScriptError(std::move(fault));
+      throw UncaughtException(std::move(fault));
     }
   }
 

@@ -29,7 +29,7 @@ std::optional<std::string> out_of_memory_message;
 Failure CurrentFailure() {
   try {
     throw;
-  } catch (const ScriptError& error) {
+  } catch (const UncaughtException& error) {
     return {error.code(), error.what(), error.fault()};
   } catch (const MissedProperties& error) {
     return {error.code(), error.what(), {}, error.names()};

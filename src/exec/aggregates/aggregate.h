@@ -22,7 +22,7 @@ class Aggregate {
   virtual Shape shape() const = 0;
 
   virtual void Clear() = 0;
-  virtual void Add(Batch& batch, Grouping& grouping) = 0;
+  virtual void Add(ColumnBatch& batch, Grouping& grouping) = 0;
 
   // Adds to each group's entry how many items its state holds, if that is not bounded.
   virtual void Weigh(std::span<uint64_t> /*weights*/) const {}
@@ -31,7 +31,7 @@ class Aggregate {
   virtual void Merge(ByteReader& in, Indexes groups, uint32_t count) = 0;
 
   // Sets the columns of `out`, which has a row for each of `groups`.
-  virtual void Finish(Indexes groups, Batch& out) = 0;
+  virtual void Finish(Indexes groups, ColumnBatch& out) = 0;
 };
 
 // A function(accumulators, items) that gets each group in one call.

@@ -27,9 +27,9 @@ class PerUserAggregate : public Aggregate {
   Shape shape() const override { return result_; }
   void Clear() override { values_ = {}; }
 
-  void Add(Batch& batch, Grouping& grouping) override {
+  void Add(ColumnBatch& batch, Grouping& grouping) override {
     const Runs& runs = grouping.runs();
-    Batch items = runs.Arrange(batch);
+    ColumnBatch items = runs.Arrange(batch);
     values_ = loop_->Run(items, runs.starts);
     const Buffer<uint32_t> by_run = values_.codes;
     for (size_t run = 0; run < by_run.size(); ++run) values_.codes[runs.groups[run]] = by_run[run];
@@ -37,7 +37,7 @@ class PerUserAggregate : public Aggregate {
 
   void Write(Indexes /*groups*/, ByteWriter& /*out*/) override { Unshuffled(); }
   void Merge(ByteReader& /*in*/, Indexes /*groups*/, uint32_t /*count*/) override { Unshuffled(); }
-  void Finish(Indexes groups, Batch& out) override {
+  void Finish(Indexes groups, ColumnBatch& out) override {
     out.Set(result_.column, values_.Take(groups));
   }
 
@@ -68,9 +68,9 @@ class MergingAggregate : public Aggregate {
     slots_.Clear();
   }
 
-  void Add(Batch& batch, Grouping& grouping) override {
+  void Add(ColumnBatch& batch, Grouping& grouping) override {
     const Runs& runs = grouping.runs();
-    Batch items = runs.Arrange(batch);
+    ColumnBatch items = runs.Arrange(batch);
     partials_.Append(reduce_->Run(items, runs.starts));
     slots_.Append(runs.groups);
   }
@@ -84,12 +84,14 @@ class MergingAggregate : public Aggregate {
     slots_.Append(groups);
   }
 
-  void Finish(Indexes groups, Batch& out) override { out.Set(result_.column, Collapse(groups)); }
+  void Finish(Indexes groups, ColumnBatch& out) override {
+    out.Set(result_.column, Collapse(groups));
+  }
 
  private:
   Vector Collapse(Indexes groups) {
     const Runs held = slots_.Find(groups);
-    Batch partials(held.rows.size());
+    ColumnBatch partials(held.rows.size());
     partials.Set(result_.column, partials_.rows().Take(held.rows));
     return merge_->Run(partials, held.starts);
   }
@@ -115,8 +117,8 @@ class ObjectMergeAggregate : public MergingAggregate {
 
   Shape shape() const override { return value_; }
 
-  void Finish(Indexes groups, Batch& out) override {
-    Batch partials(groups.size());
+  void Finish(Indexes groups, ColumnBatch& out) override {
+    ColumnBatch partials(groups.size());
     MergingAggregate::Finish(groups, partials);
     out.Set(value_.column, unwrap_->Run(partials).elements);
   }
@@ -144,7 +146,7 @@ class CollectingAggregate : public WholeGroupAggregate {
     slots_.Clear();
   }
 
-  void Add(Batch& batch, Grouping& grouping) override {
+  void Add(ColumnBatch& batch, Grouping& grouping) override {
     items_.Append(batch);
     slots_.Append(grouping.ids());
   }
@@ -166,7 +168,7 @@ class CollectingAggregate : public WholeGroupAggregate {
     items_.Append(in);
   }
 
-  void Finish(Indexes groups, Batch& out) override {
+  void Finish(Indexes groups, ColumnBatch& out) override {
     out.Set(result_.column, Run(*reduce_, slots_.Find(groups)));
   }
 
@@ -195,7 +197,7 @@ class CollectingAggregate : public WholeGroupAggregate {
   static constexpr uint64_t kSmallSample = 24;
 
   Vector Run(RangeLoop& loop, const Runs& runs) {
-    Batch items(runs.rows.size());
+    ColumnBatch items(runs.rows.size());
     items_.Put(runs.rows, items);
     return loop.Run(items, runs.starts);
   }

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/buffer.h"
-#include "exec/columns/batch.h"
+#include "exec/columns/column_batch.h"
 
 namespace quern {
 
@@ -15,7 +15,9 @@ struct Runs {
   Buffer<uint32_t> rows;    // Empty if the rows are in this order already.
 
   // The batch with its rows in this order.
-  Batch Arrange(const Batch& batch) const { return rows.empty() ? batch : batch.Select(rows); }
+  ColumnBatch Arrange(const ColumnBatch& batch) const {
+    return rows.empty() ? batch : batch.Select(rows);
+  }
 };
 
 // Which group each row of a batch belongs to, in whichever form a reducer prefers.

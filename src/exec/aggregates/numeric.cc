@@ -108,7 +108,7 @@ class NumericAggregate : public Aggregate {
 
   void Clear() override { states_.clear(); }
 
-  void Add(Batch& batch, Grouping& grouping) override {
+  void Add(ColumnBatch& batch, Grouping& grouping) override {
     states_.resize(grouping.count());
     if (grouping.by_ranges()) {
       AddRanges(batch, grouping.runs().starts);
@@ -133,7 +133,7 @@ class NumericAggregate : public Aggregate {
     }
   }
 
-  void Finish(Indexes groups, Batch& out) override {
+  void Finish(Indexes groups, ColumnBatch& out) override {
     std::vector<Vector> vectors(outputs_.size(), {.numbers = Buffer<double>(groups.size())});
     for (size_t row = 0; row < groups.size(); ++row) {
       const auto results = states_[groups[row]].Finish();
@@ -148,7 +148,7 @@ class NumericAggregate : public Aggregate {
   }
 
  private:
-  void AddRanges(Batch& batch, Indexes starts) {
+  void AddRanges(ColumnBatch& batch, Indexes starts) {
     if constexpr (std::is_same_v<State, Count>) {
       for (size_t i = 0; i < states_.size(); ++i) states_[i].count += starts[i + 1] - starts[i];
     } else {
@@ -161,7 +161,7 @@ class NumericAggregate : public Aggregate {
     }
   }
 
-  void AddRows(Batch& batch, Indexes ids) {
+  void AddRows(ColumnBatch& batch, Indexes ids) {
     State* const states = states_.data();
     if constexpr (std::is_same_v<State, Count>) {
       for (const uint32_t id : ids) ++states[id].count;
@@ -180,10 +180,10 @@ class NullAggregate : public Aggregate {
  public:
   Shape shape() const override { return Shape::Constant(Value::Null()); }
   void Clear() override {}
-  void Add(Batch& /*batch*/, Grouping& /*grouping*/) override {}
+  void Add(ColumnBatch& /*batch*/, Grouping& /*grouping*/) override {}
   void Write(Indexes /*groups*/, ByteWriter& /*out*/) override {}
   void Merge(ByteReader& /*in*/, Indexes /*groups*/, uint32_t /*count*/) override {}
-  void Finish(Indexes /*groups*/, Batch& /*out*/) override {}
+  void Finish(Indexes /*groups*/, ColumnBatch& /*out*/) override {}
 };
 
 }  // namespace

@@ -113,7 +113,7 @@ class PercentileAggregate : public Aggregate {
 
   void Clear() override { samples_.clear(); }
 
-  void Add(Batch& batch, Grouping& grouping) override {
+  void Add(ColumnBatch& batch, Grouping& grouping) override {
     samples_.resize(grouping.count());
     const Indexes ids = grouping.ids();
     ForEachNumber(batch.Column(input_), 0, ids.size(),
@@ -133,7 +133,7 @@ class PercentileAggregate : public Aggregate {
     for (const uint32_t group : groups) samples_[group].Merge(in);
   }
 
-  void Finish(Indexes groups, Batch& out) override {
+  void Finish(Indexes groups, ColumnBatch& out) override {
     Vector present{Buffer<uint32_t>(groups.size())};
     std::vector<Vector> vectors(outputs_.size(), {Buffer<uint32_t>(groups.size(), kNullCode),
                                                   Buffer<double>(groups.size(), 0.0)});

@@ -21,7 +21,7 @@ class PickAggregate : public SelectingAggregate {
     return Shape::Optional(present_, cargo().shape(), Value::Null());
   }
 
-  void Finish(Indexes groups, Batch& out) override {
+  void Finish(Indexes groups, ColumnBatch& out) override {
     Buffer<uint32_t> slots(groups.size());
     for (size_t i = 0; i < groups.size(); ++i) slots[i] = states_[groups[i]].slot;
     cargo().Put(slots, out);

@@ -27,7 +27,7 @@ class RankedAggregate : public SelectingAggregate {
     for (size_t group = 0; group < heaps_.size(); ++group) weights[group] += heaps_[group].size();
   }
 
-  void Finish(Indexes groups, Batch& out) override {
+  void Finish(Indexes groups, ColumnBatch& out) override {
     Runs chosen{.starts = {0}};
     for (const uint32_t group : groups) {
       Buffer<uint32_t> slots = std::move(heaps_[group]);
@@ -35,7 +35,7 @@ class RankedAggregate : public SelectingAggregate {
       chosen.rows.insert(chosen.rows.end(), slots.begin(), slots.end());
       chosen.starts.push_back(chosen.rows.size());
     }
-    Batch elements(chosen.rows.size());
+    ColumnBatch elements(chosen.rows.size());
     cargo().Put(chosen.rows, elements);
     out.Set(output_.column, arrays_->Run(elements, chosen.starts));
   }
@@ -109,7 +109,7 @@ class GroupLimitsAggregate : public RankedAggregate {
 
   void Choose(Buffer<uint32_t>& slots) const override {
     std::ranges::sort(slots);
-    Batch held(slots.size());
+    ColumnBatch held(slots.size());
     cargo().Put(slots, held);
     const Vector& keys = held.Column(cargo().shape().children[0].column);
     std::vector<Row> rows;

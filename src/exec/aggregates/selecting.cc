@@ -8,14 +8,14 @@ void SelectingAggregate::Clear() {
   Resize(0);
 }
 
-void SelectingAggregate::Add(Batch& batch, Grouping& grouping) {
+void SelectingAggregate::Add(ColumnBatch& batch, Grouping& grouping) {
   Resize(grouping.count());
   const Vector zeros{.numbers = Buffer<double>(input_ ? 0 : batch.size(), 0.0)};
   const Vector& scores = input_ ? batch.Column(*input_) : zeros;
   const Indexes ids = grouping.ids();
   const Buffer<uint32_t> rows = Shortlist(scores, ids);
   if (rows.empty()) return;
-  Batch shortlisted = batch.Select(rows);
+  ColumnBatch shortlisted = batch.Select(rows);
   cargo_.Append(shortlisted);
   for (const uint32_t row : rows) {
     scores_.push_back(scores.numbers[row]);

@@ -16,7 +16,7 @@ class SelectingAggregate : public Aggregate {
       : cargo_(context, elements), input_(input) {}
 
   void Clear() final;
-  void Add(Batch& batch, Grouping& grouping) final;
+  void Add(ColumnBatch& batch, Grouping& grouping) final;
   void Write(Indexes groups, ByteWriter& out) final;
   void Merge(ByteReader& in, Indexes groups, uint32_t count) final;
 

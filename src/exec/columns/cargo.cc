@@ -20,7 +20,7 @@ Shape Cargo::Adopt(Context& context, Shape shape) {
   return shape;
 }
 
-void Cargo::Append(Batch& batch) {
+void Cargo::Append(ColumnBatch& batch) {
   if (batch.size() == 0) return;
   for (Part& part : parts_) {
     if (part.builder) {
@@ -42,7 +42,7 @@ void Cargo::Clear() {
   size_ = 0;
 }
 
-void Cargo::Put(Indexes slots, Batch& out) const {
+void Cargo::Put(Indexes slots, ColumnBatch& out) const {
   for (const Part& part : parts_) out.Set(part.output, TakeOrUndefined(part.store.rows(), slots));
 }
 

@@ -21,13 +21,13 @@ class Cargo {
   const Shape& shape() const { return shape_; }
   uint32_t size() const { return size_; }
 
-  void Append(Batch& batch);
+  void Append(ColumnBatch& batch);
   // Appends what Write wrote.
   void Append(ByteReader& in);
   void Clear();
 
   // Sets the columns of `out` to these slots. kNoRow gives undefined in each.
-  void Put(Indexes slots, Batch& out) const;
+  void Put(Indexes slots, ColumnBatch& out) const;
   void Write(Indexes slots, ByteWriter& out) const;
 
  private:

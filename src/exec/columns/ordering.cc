@@ -11,7 +11,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "exec/columns/batch.h"
+#include "exec/columns/column_batch.h"
 
 namespace quern {
 namespace {

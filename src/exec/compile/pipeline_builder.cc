@@ -100,9 +100,9 @@ void PipelineBuilder::AddFlatten(const Usage& usage) {
   Bind({}, Elements::kShared, usage);
   const Shape output = context_.NewColumn(kScript);
   Add(
-      [&engine = context_.engine(), from = shape_.column, to = output.column](Batch& batch) {
+      [&engine = context_.engine(), from = shape_.column, to = output.column](ColumnBatch& batch) {
         Vector items = engine.Flatten(batch.Column(from));
-        batch = Batch(items.size());
+        batch = ColumnBatch(items.size());
         batch.Set(to, std::move(items));
       },
       output);
@@ -127,7 +127,7 @@ std::optional<Expression> PipelineBuilder::Tabulated(const ElementLoopSpec::Outp
   if (varied && !facts.costly) return {};
   return Tabulate(context_, std::move(dependencies),
                   [loop = context_.engine().MakeLoop(ElementLoopSpec{
-                       .input = std::move(input), .outputs = {output}})](Batch& batch) {
+                       .input = std::move(input), .outputs = {output}})](ColumnBatch& batch) {
                     return std::move(loop->Run(batch).outputs[0]);
                   });
 }
@@ -135,7 +135,7 @@ std::optional<Expression> PipelineBuilder::Tabulated(const ElementLoopSpec::Outp
 Shape PipelineBuilder::Compute(Expression expression, int holds, std::vector<Transform>& after,
                                const Dictionary* dictionary) {
   Shape column = context_.NewColumn(holds, dictionary);
-  after.emplace_back([expression = std::move(expression), id = column.column](Batch& batch) {
+  after.emplace_back([expression = std::move(expression), id = column.column](ColumnBatch& batch) {
     batch.Set(id, expression(batch));
   });
   return column;
@@ -202,7 +202,7 @@ Shape PipelineBuilder::ApplyMappers(const Accessor& accessor, Shape base,
                  nested ? kAnything : kAnything & ~kObjects, after);
 }
 
-std::vector<std::vector<Shape>> PipelineBuilder::Bind(const std::vector<Request>& requests,
+std::vector<std::vector<Shape>> PipelineBuilder::Bind(const std::vector<ValueRequest>& requests,
                                                       Elements elements, const Usage& usage) {
   // Once a callback can replace or change the elements, the columns no longer describe them.
   const bool one_user = requests.size() == 1 && elements == Elements::kUnused;
@@ -212,15 +212,15 @@ std::vector<std::vector<Shape>> PipelineBuilder::Bind(const std::vector<Request>
                           [&](const Step& step) {
                             return step.kind == Step::Kind::kMap || !ReadOnly(step.accessor);
                           }) ||
-      (!one_user && std::ranges::any_of(requests, [&](const Request& request) {
+      (!one_user && std::ranges::any_of(requests, [&](const ValueRequest& request) {
         return !ReadOnly(request.accessor);
       }));
   Loop loop;
   for (const Step& step : waiting_) loop.usage.Add(UsageOf(step.accessor));
   std::vector<Transform> after;
   std::vector<std::vector<Shape>> columns;
-  std::vector<const Request*> inside;
-  for (const Request& request : requests) {
+  std::vector<const ValueRequest*> inside;
+  for (const ValueRequest& request : requests) {
     if (!in_script && request.role == Role::kKey) {
       if (auto parts = KeyParts(request.accessor, after)) {
         columns.push_back(std::move(*parts));
@@ -242,7 +242,7 @@ std::vector<std::vector<Shape>> PipelineBuilder::Bind(const std::vector<Request>
     explanation_.NoteLoop(step.kind == Step::Kind::kMap ? "map" : "filter", step.accessor,
                           loop.usage);
   }
-  for (const Request* request : inside) {
+  for (const ValueRequest* request : inside) {
     explanation_.NoteLoop(request->label, Base(request->accessor), loop.usage);
   }
   loop.spec.steps = std::exchange(waiting_, {});
@@ -262,7 +262,7 @@ void PipelineBuilder::AddLoop(Loop loop) {
     elements = shape_.column;
   }
   transforms_.emplace_back([filters, elements, columns = loop.columns,
-                            compiled = context_.engine().MakeLoop(spec)](Batch& batch) {
+                            compiled = context_.engine().MakeLoop(spec)](ColumnBatch& batch) {
     ElementLoopResult result = compiled->Run(batch);
     if (filters) batch = batch.Keep(result.rows);
     for (size_t i = 0; i < columns.size(); ++i) batch.Set(columns[i], std::move(result.outputs[i]));

@@ -13,7 +13,7 @@
 namespace quern {
 
 // An accessor whose values an operator needs as native columns.
-struct Request {
+struct ValueRequest {
   Accessor accessor;
   Role role;
   std::string_view label;  // For the explanation: "key", "sort" or "value".
@@ -44,7 +44,7 @@ class PipelineBuilder {
   };
   // Ends the waiting steps, and computes the requests. Each gives one column, except that part of
   // an earlier key, as a key, gives a column for each part.
-  std::vector<std::vector<Shape>> Bind(const std::vector<Request>& requests, Elements elements,
+  std::vector<std::vector<Shape>> Bind(const std::vector<ValueRequest>& requests, Elements elements,
                                        const Usage& usage);
 
   const Shape& shape() const { return shape_; }

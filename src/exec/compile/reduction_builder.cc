@@ -17,10 +17,10 @@ bool IsMultiple(const Accessor& accessor) {
          std::ranges::any_of(accessor.inputs, IsMultiple);
 }
 
-std::vector<Request> RequestsOf(const Reducer& reducer) {
+std::vector<ValueRequest> RequestsOf(const Reducer& reducer) {
   if (reducer.kind <= Kind::kNull || reducer.kind == Kind::kAny || IsFunction(reducer)) return {};
   if (reducer.kind < Kind::kTop) return {{reducer.input, Role::kNumber, "value"}};
-  std::vector<Request> requests = {{{.path = {"value"}}, Role::kNumber, "value"}};
+  std::vector<ValueRequest> requests = {{{.path = {"value"}}, Role::kNumber, "value"}};
   if (reducer.kind == Kind::kGroupLimits) {
     requests.push_back({{.path = {"key"}}, Role::kValue, "key"});
   }
@@ -42,7 +42,7 @@ class ReductionBuilder {
       : context_(context), analysis_(analysis), index_(index), step_(plan.steps[index]) {}
 
   Reduction Build(bool records, PipelineBuilder& pipeline, Explanation& explanation) const {
-    std::vector<Request> requests;
+    std::vector<ValueRequest> requests;
     for (const Accessor& key : step_.keys) requests.push_back({key, Role::kKey, "key"});
     for (const Reducer& reducer : step_.reducers) {
       std::ranges::move(RequestsOf(reducer), std::back_inserter(requests));

@@ -82,7 +82,7 @@ Expression MapperExpression(Context& context, const Accessor& mapper, const Shap
   const Expression general = TabulateValues(
       context, {column},
       [mapper](std::span<const Value> values) { return ApplyMapper(mapper, values[0]); });
-  return [mapper, general, id = column.column](Batch& batch) {
+  return [mapper, general, id = column.column](ColumnBatch& batch) {
     const Vector& input = batch.Column(id);
     if (IsBucket(mapper) && !HasNested(input)) return Buckets(mapper, input);
     if (mapper.kind == Accessor::Kind::kToNumber &&
@@ -95,7 +95,7 @@ Expression MapperExpression(Context& context, const Accessor& mapper, const Shap
 }
 
 Expression KeySlicePart(const Shape& key, std::optional<Accessor> slice, size_t index, bool first) {
-  return [key, slice = std::move(slice), index, first](Batch& batch) {
+  return [key, slice = std::move(slice), index, first](ColumnBatch& batch) {
     if (Unspliced(key, batch)) return Assemble(key.children[index], batch);
     if (!first) return Vector::Constant(Value::MakeArray({}), batch.size());
     Vector keys = Assemble(key, batch);

@@ -73,7 +73,7 @@ const Shape* KeyPart(const Stop& stop) {
   return index < stop.part.children.size() ? &stop.part.children[index] : nullptr;
 }
 
-Vector FollowAll(const std::vector<Stop>& stops, Batch& batch) {
+Vector FollowAll(const std::vector<Stop>& stops, ColumnBatch& batch) {
   if (stops.size() == 1) {
     if (stops[0].rest.empty()) return Assemble(stops[0].part, batch);
     const Shape* part = KeyPart(stops[0]);
@@ -89,7 +89,7 @@ Vector FollowAll(const std::vector<Stop>& stops, Batch& batch) {
   return Vector::Of(std::move(values));
 }
 
-Value AssembleRow(const Shape& shape, std::span<const Vector* const> parts, Batch& batch,
+Value AssembleRow(const Shape& shape, std::span<const Vector* const> parts, ColumnBatch& batch,
                   size_t row) {
   if (shape.is(Kind::kKey)) return SpliceKey(parts, row);
   if (shape.is(Kind::kOptional)) {
@@ -125,7 +125,7 @@ std::optional<Expression> PathExpression(Context& context, const Shape& shape, c
   if (std::ranges::any_of(stops, [](const Stop& stop) { return stop.part.NeedsScript(); })) {
     return {};
   }
-  return [stops](Batch& batch) { return FollowAll(stops, batch); };
+  return [stops](ColumnBatch& batch) { return FollowAll(stops, batch); };
 }
 
 const Dictionary* KeyPartDictionary(const Context& context, const Shape& shape, const Path& path) {
@@ -134,13 +134,13 @@ const Dictionary* KeyPartDictionary(const Context& context, const Shape& shape, 
   return part != nullptr ? part->dictionary : nullptr;
 }
 
-bool Unspliced(const Shape& key, Batch& batch) {
+bool Unspliced(const Shape& key, ColumnBatch& batch) {
   return std::ranges::none_of(key.children, [&](const Shape& part) {
     return part.is(Kind::kColumn) && HasNested(batch.Column(part.column));
   });
 }
 
-Vector Assemble(const Shape& shape, Batch& batch) {
+Vector Assemble(const Shape& shape, ColumnBatch& batch) {
   if (shape.is(Kind::kColumn)) return batch.Column(shape.column);
   if (shape.is(Kind::kConstant)) return Vector::Constant(shape.constant, batch.size());
   std::vector<Vector> children;

@@ -26,10 +26,10 @@ std::optional<Expression> PathExpression(Context& context, const Shape& shape, c
 const Dictionary* KeyPartDictionary(const Context& context, const Shape& shape, const Path& path);
 
 // Whether no part of a kKey shape is spliced in this batch, so that each stands at its own index.
-bool Unspliced(const Shape& key, Batch& batch);
+bool Unspliced(const Shape& key, ColumnBatch& batch);
 
 // The value of a shape that needs no script, put together for each row.
-Vector Assemble(const Shape& shape, Batch& batch);
+Vector Assemble(const Shape& shape, ColumnBatch& batch);
 
 // The array that the parts of a key make in one row, with those that are arrays spliced.
 Value SpliceKey(std::span<const Vector* const> parts, size_t row);

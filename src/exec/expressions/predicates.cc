@@ -18,7 +18,7 @@ constexpr uint32_t Truth(bool value) { return kFalseCode + (value ? 1 : 0); }
 
 Expression Combine(Op op, std::vector<Expression> operands) {
   if (operands.size() == 1 && op != Op::kNot) return operands[0];
-  return [op, operands = std::move(operands)](Batch& batch) {
+  return [op, operands = std::move(operands)](ColumnBatch& batch) {
     Vector result = operands[0](batch);
     for (const Expression& operand : std::span(operands).subspan(1)) {
       const Vector next = operand(batch);
@@ -38,7 +38,7 @@ Expression Combine(Op op, std::vector<Expression> operands) {
 
 template <typename Compare>
 Expression CompareNumbers(uint32_t column, double constant) {
-  return [column, constant](Batch& batch) {
+  return [column, constant](ColumnBatch& batch) {
     const Vector& input = batch.Column(column);
     Vector result{Buffer<uint32_t>(input.size(), kFalseCode)};
     uint32_t* const out = result.codes.data();
@@ -117,7 +117,7 @@ class SelectorCompiler {
     if (!inputs_[input].is(Shape::Kind::kColumn)) return nullptr;
     const uint32_t column = inputs_[input].column;
     if (node.op == Op::kDefined) {
-      return [column](Batch& batch) {
+      return [column](ColumnBatch& batch) {
         Vector result{batch.Column(column).codes};
         for (uint32_t& code : result.codes) code = Truth(code > kNullCode);
         result.codes.resize(batch.size(), uint32_t{kTrueCode});
@@ -156,17 +156,19 @@ class SelectorCompiler {
       shapes.emplace(input, inputs_[input]);
       for (const Shape& column : inputs_[input].Columns()) dependencies.push_back({column});
     }
-    return Tabulate(context_, dependencies, [node, shapes, count = inputs_.size()](Batch& batch) {
-      std::map<uint32_t, Vector> vectors;
-      for (const auto& [input, shape] : shapes) vectors.emplace(input, Assemble(shape, batch));
-      std::vector<Value> values(count);
-      Vector result{Buffer<uint32_t>(batch.size())};
-      for (uint32_t row = 0; row < batch.size(); ++row) {
-        for (const auto& [input, vector] : vectors) values[input] = vector.At(row);
-        result.codes[row] = Truth(CastToBoolean(EvaluateSelector(node, values)));
-      }
-      return result;
-    });
+    return Tabulate(context_, dependencies,
+                    [node, shapes, count = inputs_.size()](ColumnBatch& batch) {
+                      std::map<uint32_t, Vector> vectors;
+                      for (const auto& [input, shape] : shapes)
+                        vectors.emplace(input, Assemble(shape, batch));
+                      std::vector<Value> values(count);
+                      Vector result{Buffer<uint32_t>(batch.size())};
+                      for (uint32_t row = 0; row < batch.size(); ++row) {
+                        for (const auto& [input, vector] : vectors) values[input] = vector.At(row);
+                        result.codes[row] = Truth(CastToBoolean(EvaluateSelector(node, values)));
+                      }
+                      return result;
+                    });
   }
 
   Context& context_;
@@ -181,7 +183,9 @@ Expression NameIsIn(const std::vector<std::string>& names, const Shape& column) 
       table.codes[kFirstEntry + *entry] = kTrueCode;
     }
   }
-  return [table, id = column.column](Batch& batch) { return table.Take(batch.Column(id).codes); };
+  return [table, id = column.column](ColumnBatch& batch) {
+    return table.Take(batch.Column(id).codes);
+  };
 }
 
 }  // namespace
@@ -210,7 +214,7 @@ Expression MatchAny(Context& context, std::span<const SelectorEntry> entries, Se
 }
 
 Transform KeepWhere(Expression test) {
-  return [test = std::move(test)](Batch& batch) {
+  return [test = std::move(test)](ColumnBatch& batch) {
     batch = batch.Keep(FindCode(test(batch).codes, kTrueCode));
   };
 }

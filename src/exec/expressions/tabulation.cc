@@ -17,7 +17,7 @@ class ResultTable {
         pure_(std::move(pure)),
         results_(context.engine(), Shape()) {}
 
-  Vector Evaluate(Batch& batch) {
+  Vector Evaluate(ColumnBatch& batch) {
     if (abandoned_) return pure_(batch);
     const Buffer<uint32_t> entries = Encode(batch);
     Buffer<uint32_t> firsts;
@@ -40,7 +40,7 @@ class ResultTable {
   static constexpr uint32_t kTrialEntries = 1 << 16;
   static constexpr uint32_t kMaxEntries = 1 << 21;
 
-  Buffer<uint32_t> Encode(Batch& batch) {
+  Buffer<uint32_t> Encode(ColumnBatch& batch) {
     if (dependencies_.empty()) return Buffer<uint32_t>(batch.size(), 0);
     std::vector<Shape> columns;
     std::vector<Vector> coarse(dependencies_.size());
@@ -58,7 +58,7 @@ class ResultTable {
     return index_->Encode(vectors);
   }
 
-  void Learn(Batch rows) {
+  void Learn(ColumnBatch rows) {
     try {
       results_.Append(pure_(rows));
     } catch (...) {
@@ -86,7 +86,7 @@ class ResultTable {
 
 Expression Tabulate(Context& context, std::vector<Dependency> dependencies, Expression pure) {
   return [table = std::make_shared<ResultTable>(context, std::move(dependencies), std::move(pure))](
-             Batch& batch) { return table->Evaluate(batch); };
+             ColumnBatch& batch) { return table->Evaluate(batch); };
 }
 
 Expression TabulateValues(Context& context, const std::vector<Shape>& columns,
@@ -94,17 +94,18 @@ Expression TabulateValues(Context& context, const std::vector<Shape>& columns,
   std::vector<Dependency> dependencies;
   dependencies.reserve(columns.size());
   for (const Shape& column : columns) dependencies.push_back({column});
-  return Tabulate(context, dependencies, [columns, function = std::move(function)](Batch& batch) {
-    std::vector<Value> inputs(columns.size());
-    std::vector<Value> results(batch.size());
-    for (uint32_t row = 0; row < batch.size(); ++row) {
-      for (size_t i = 0; i < columns.size(); ++i) {
-        inputs[i] = batch.Column(columns[i].column).At(row);
-      }
-      results[row] = function(inputs);
-    }
-    return Vector::Of(std::move(results));
-  });
+  return Tabulate(context, dependencies,
+                  [columns, function = std::move(function)](ColumnBatch& batch) {
+                    std::vector<Value> inputs(columns.size());
+                    std::vector<Value> results(batch.size());
+                    for (uint32_t row = 0; row < batch.size(); ++row) {
+                      for (size_t i = 0; i < columns.size(); ++i) {
+                        inputs[i] = batch.Column(columns[i].column).At(row);
+                      }
+                      results[row] = function(inputs);
+                    }
+                    return Vector::Of(std::move(results));
+                  });
 }
 
 }  // namespace quern

@@ -32,7 +32,7 @@ class GroupShuffle : public Shuffle {
     }
   }
 
-  void Add(Batch& batch) override {
+  void Add(ColumnBatch& batch) override {
     Grouping grouping = Group(batch);
     count_ = grouping.count();
     for (Aggregate* aggregate : aggregates_) aggregate->Add(batch, grouping);
@@ -61,7 +61,7 @@ class GroupShuffle : public Shuffle {
   }
 
  private:
-  Grouping Group(Batch& batch) {
+  Grouping Group(ColumnBatch& batch) {
     if (!table_) return Grouping::ByRanges({0, batch.size()});
     Buffer<uint32_t> origins;
     Buffer<uint32_t> ids = table_->Assign(batch, origins);
@@ -94,8 +94,8 @@ class GroupShuffle : public Shuffle {
     for (Aggregate* aggregate : aggregates_) aggregate->Write(entries, out);
   }
 
-  Batch Finish(Indexes entries) override {
-    Batch rows(entries.size());
+  ColumnBatch Finish(Indexes entries) override {
+    ColumnBatch rows(entries.size());
     std::vector<Vector> keys = Keys(entries);
     for (size_t i = 0; i < keys.size(); ++i) rows.Set(key_columns_[i].column, std::move(keys[i]));
     for (Aggregate* aggregate : aggregates_) aggregate->Finish(entries, rows);

@@ -71,7 +71,7 @@ std::vector<const Vector*> Addresses(std::span<const Vector> vectors) {
 GroupTable::GroupTable(std::vector<KeyColumn> keys)
     : keys_(std::move(keys)), index_(ColumnsOf(keys_), NormalizeKey) {}
 
-Buffer<uint32_t> GroupTable::Assign(Batch& batch, Buffer<uint32_t>& origins) {
+Buffer<uint32_t> GroupTable::Assign(ColumnBatch& batch, Buffer<uint32_t>& origins) {
   std::vector<const Vector*> vectors;
   vectors.reserve(keys_.size());
   for (const KeyColumn& key : keys_) vectors.push_back(&batch.Column(key.column.column));

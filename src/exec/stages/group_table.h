@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "exec/columns/batch.h"
+#include "exec/columns/column_batch.h"
 #include "exec/columns/tuple_index.h"
 
 namespace quern {
@@ -26,7 +26,7 @@ class GroupTable {
 
   // The group of each row. A row that falls in several groups is first repeated within `batch`,
   // and `origins`, otherwise left empty, then has the row that each came from.
-  Buffer<uint32_t> Assign(Batch& batch, Buffer<uint32_t>& origins);
+  Buffer<uint32_t> Assign(ColumnBatch& batch, Buffer<uint32_t>& origins);
   // The groups of keys that Keys gave, here or in another task.
   Buffer<uint32_t> Restore(std::span<const Vector> keys);
 

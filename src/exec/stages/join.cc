@@ -9,7 +9,7 @@ namespace {
 
 // One side of some joined rows.
 struct Side {
-  std::shared_ptr<Batch> records;
+  std::shared_ptr<ColumnBatch> records;
   Buffer<uint32_t> rows;  // For each joined row, its record or kNoRow.
 
   Side Select(Indexes positions) const { return {records, Gather(rows, positions)}; }
@@ -75,7 +75,8 @@ class JoinedRows : public Rows {
 
 }  // namespace
 
-Batch Join(const Snapshot& snapshot, const Source& source, Batch events, Batch profiles) {
+ColumnBatch Join(const Snapshot& snapshot, const Source& source, ColumnBatch events,
+                 ColumnBatch profiles) {
   const UserRuns& active = *events.users();
   const Indexes profiled = profiles.size() > 0 ? profiles.Column(kUserColumn).codes : Indexes();
 
@@ -105,10 +106,10 @@ Batch Join(const Snapshot& snapshot, const Source& source, Batch events, Batch p
     // A user without events has one row, so kNoRow stays as it is.
     event_rows[row] = first_events[owners[row]] + (row - runs.starts[owners[row]]);
   }
-  Batch joined(std::make_shared<JoinedRows>(
+  ColumnBatch joined(std::make_shared<JoinedRows>(
       snapshot, Gather(runs.users, owners),
-      Side{std::make_shared<Batch>(std::move(events)), std::move(event_rows)},
-      Side{std::make_shared<Batch>(std::move(profiles)), Gather(user_profiles, owners)}));
+      Side{std::make_shared<ColumnBatch>(std::move(events)), std::move(event_rows)},
+      Side{std::make_shared<ColumnBatch>(std::move(profiles)), Gather(user_profiles, owners)}));
   joined.set_users(std::move(runs));
   return joined;
 }

@@ -16,6 +16,7 @@ constexpr uint32_t kProfileColumns = kJoinUserColumn + 3;
 
 // Merges events, which have users(), with the profiles of the same range of users. Both are in
 // user order, and so is the result, which has users() too.
-Batch Join(const Snapshot& snapshot, const Source& source, Batch events, Batch profiles);
+ColumnBatch Join(const Snapshot& snapshot, const Source& source, ColumnBatch events,
+                 ColumnBatch profiles);
 
 }  // namespace quern

@@ -9,7 +9,7 @@ namespace {
 // A shape with its columns looked up for one batch.
 class BoundShape {
  public:
-  BoundShape(const Shape& shape, Batch& batch) : shape_(shape) {
+  BoundShape(const Shape& shape, ColumnBatch& batch) : shape_(shape) {
     if (shape.is(Shape::Kind::kColumn) || shape.is(Shape::Kind::kOptional)) {
       vector_ = &batch.Column(shape.column);
     }
@@ -80,7 +80,7 @@ class BoundShape {
 
 JsonLinesWriter MakeJsonLinesWriter(Context& context, const Shape& shape) {
   if (!shape.NeedsScript()) {
-    return [shape](Batch& batch, std::string& out) {
+    return [shape](ColumnBatch& batch, std::string& out) {
       const BoundShape bound(shape, batch);
       for (uint32_t row = 0; row < batch.size(); ++row) {
         bound.Append(row, out);
@@ -90,13 +90,13 @@ JsonLinesWriter MakeJsonLinesWriter(Context& context, const Shape& shape) {
   }
   ScriptEngine& engine = context.engine();
   if (shape.is(Shape::Kind::kColumn)) {
-    return [&engine, column = shape.column](Batch& batch, std::string& out) {
+    return [&engine, column = shape.column](ColumnBatch& batch, std::string& out) {
       engine.AppendJsonLines(batch.Column(column), out);
     };
   }
   return
       [&engine, builder = engine.MakeLoop(ElementLoopSpec{.input = shape, .keep_elements = true})](
-          Batch& batch, std::string& out) {
+          ColumnBatch& batch, std::string& out) {
         engine.AppendJsonLines(builder->Run(batch).elements, out);
       };
 }

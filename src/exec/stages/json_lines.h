@@ -8,7 +8,7 @@
 namespace quern {
 
 // Appends a line for each element of a batch, as JSON.stringify would write it.
-using JsonLinesWriter = std::function<void(Batch&, std::string&)>;
+using JsonLinesWriter = std::function<void(ColumnBatch&, std::string&)>;
 
 JsonLinesWriter MakeJsonLinesWriter(Context& context, const Shape& shape);
 

@@ -43,7 +43,7 @@ std::vector<Block> Shuffle::Write(uint64_t page_rows) {
 }
 
 void Shuffle::Emit(const KeyRange& range, uint32_t batch_rows,
-                   const std::function<bool(Batch)>& take) {
+                   const std::function<bool(ColumnBatch)>& take) {
   const Buffer<uint32_t> entries = SortedEntries();
   const auto find = [&](const std::string& key) {
     return std::ranges::partition_point(entries, [&](uint32_t entry) { return Key(entry) < key; });

@@ -9,7 +9,7 @@
 
 #include "base/bytes.h"
 #include "exec/block.h"
-#include "exec/columns/batch.h"
+#include "exec/columns/column_batch.h"
 #include "exec/columns/shape.h"
 
 namespace quern {
@@ -50,13 +50,14 @@ class Shuffle {
   virtual Shape shape() const = 0;
 
   virtual void Clear(const Verdicts& verdicts) = 0;
-  virtual void Add(Batch& batch) = 0;
+  virtual void Add(ColumnBatch& batch) = 0;
   // One block if all of it weighs less than `page_rows`, or else sorted blocks of about that.
   std::vector<Block> Write(uint64_t page_rows);
 
   virtual void Merge(std::string_view block) = 0;
   // Passes on the entries within `range`, in key order, until `take` returns false.
-  void Emit(const KeyRange& range, uint32_t batch_rows, const std::function<bool(Batch)>& take);
+  void Emit(const KeyRange& range, uint32_t batch_rows,
+            const std::function<bool(ColumnBatch)>& take);
 
   // Whether a reducer's verdict is wanted, and that verdict on what has been added.
   virtual bool NeedsProbe() const { return false; }
@@ -70,7 +71,7 @@ class Shuffle {
   virtual Buffer<uint64_t> Weights() const = 0;
   virtual std::string Key(uint32_t entry) const = 0;
   virtual void WriteEntries(Indexes entries, ByteWriter& out) = 0;
-  virtual Batch Finish(Indexes entries) = 0;
+  virtual ColumnBatch Finish(Indexes entries) = 0;
 };
 
 }  // namespace quern

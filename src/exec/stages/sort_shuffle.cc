@@ -22,7 +22,7 @@ class SortShuffle : public Shuffle {
     elements_.Clear();
   }
 
-  void Add(Batch& batch) override {
+  void Add(ColumnBatch& batch) override {
     keys_.Append(batch.Column(key_column_));
     elements_.Append(batch);
   }
@@ -48,8 +48,8 @@ class SortShuffle : public Shuffle {
     elements_.Write(entries, out);
   }
 
-  Batch Finish(Indexes entries) override {
-    Batch batch(entries.size());
+  ColumnBatch Finish(Indexes entries) override {
+    ColumnBatch batch(entries.size());
     elements_.Put(entries, batch);
     return batch;
   }

@@ -65,8 +65,8 @@ Transform Labeller(Context& context, const std::vector<SelectorEntry>& entries, 
     }
     return Value::MakeArray(std::move(found));
   });
-  return [=](Batch& batch) {
-    Batch marks(batch.size());
+  return [=](ColumnBatch& batch) {
+    ColumnBatch marks(batch.size());
     for (size_t i = 0; i < tests.size(); ++i) marks.Set(matches[i].column, tests[i](batch));
     batch.Set(labels, list(marks));
   };
@@ -84,7 +84,7 @@ std::optional<std::vector<std::string>> NamesOf(const std::vector<SelectorEntry>
 
 }  // namespace
 
-void ApplyAll(const std::vector<Transform>& transforms, Batch& batch) {
+void ApplyAll(const std::vector<Transform>& transforms, ColumnBatch& batch) {
   for (const Transform& transform : transforms) {
     if (batch.size() == 0) return;
     transform(batch);
@@ -144,11 +144,12 @@ Shape SourceReader::BindEvents(Context& context, const Usage& usage) {
   return EventShape(snapshot_, labels);
 }
 
-uint64_t SourceReader::Read(const Split& split, const std::function<bool(Batch)>& take) const {
+uint64_t SourceReader::Read(const Split& split,
+                            const std::function<bool(ColumnBatch)>& take) const {
   uint64_t count = 0;
   const std::unique_ptr<Cursor> cursor = snapshot_.Read(scan_, split);
   while (std::optional<RowBatch> rows = cursor->Next()) {
-    Batch batch(std::move(rows->rows));
+    ColumnBatch batch(std::move(rows->rows));
     count += batch.size();
     if (scan_.by_user && scan_.table == Table::kEvents) {
       batch.set_users({std::move(rows->users), std::move(rows->starts)});
@@ -157,7 +158,7 @@ uint64_t SourceReader::Read(const Split& split, const std::function<bool(Batch)>
     }
     ApplyAll(scan_.table == Table::kEvents ? event_steps_ : profile_steps_, batch);
     if (source_.kind == Source::Kind::kJoin) {
-      Batch profiles(snapshot_.Profiles(rows->first_user, rows->end_user));
+      ColumnBatch profiles(snapshot_.Profiles(rows->first_user, rows->end_user));
       ApplyAll(profile_steps_, profiles);
       batch = Join(snapshot_, source_, std::move(batch), std::move(profiles));
       ApplyAll(join_steps_, batch);

@@ -25,7 +25,7 @@ class SourceReader {
   const std::vector<Split>& splits() const { return splits_; }
 
   // Passes on each batch, which may be empty, until `take` returns false. Returns the rows read.
-  uint64_t Read(const Split& split, const std::function<bool(Batch)>& take) const;
+  uint64_t Read(const Split& split, const std::function<bool(ColumnBatch)>& take) const;
 
  private:
   Shape BindEvents(Context& context, const Usage& usage);
@@ -41,6 +41,6 @@ class SourceReader {
 };
 
 // Applies each in turn, as long as there are rows.
-void ApplyAll(const std::vector<Transform>& transforms, Batch& batch);
+void ApplyAll(const std::vector<Transform>& transforms, ColumnBatch& batch);
 
 }  // namespace quern

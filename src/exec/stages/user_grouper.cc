@@ -26,7 +26,7 @@ class UserGrouper {
     return reduction_.RowShape(std::move(parts));
   }
 
-  Batch Apply(Batch batch) {
+  ColumnBatch Apply(ColumnBatch batch) {
     const UserRuns runs = *batch.users();
     UserGroups groups = key_columns_.empty() ? UserGroups{Grouping::ByRanges(runs.starts),
                                                           AllRows(runs.users.size())}
@@ -34,7 +34,7 @@ class UserGrouper {
     const Buffer<uint32_t> order =
         ordered_ && table_ ? KeyOrder(groups, runs.users.size()) : AllRows(groups.users.size());
 
-    Batch rows(order.size());
+    ColumnBatch rows(order.size());
     Vector users{Buffer<uint32_t>(order.size()), {}, user_column_.dictionary};
     for (size_t row = 0; row < order.size(); ++row) {
       users.codes[row] = std::max<uint32_t>(runs.users[groups.users[order[row]]], kNullCode);
@@ -56,7 +56,7 @@ class UserGrouper {
   // The table serves every batch, since its numbers never show, but near-unique keys would fill it.
   static constexpr uint32_t kMaxSubkeys = 1 << 18;
 
-  UserGroups Subdivide(Batch& batch, const UserRuns& runs) {
+  UserGroups Subdivide(ColumnBatch& batch, const UserRuns& runs) {
     // If a key is refused, the table is left half changed.
     std::unique_ptr<GroupTable> table = std::move(table_);
     if (!table || table->count() > kMaxSubkeys) {
@@ -124,7 +124,7 @@ class UserGrouper {
 Transform MakeUserGrouper(Context& context, Reduction reduction, bool ordered, Shape& output) {
   auto grouper = std::make_shared<UserGrouper>(context, std::move(reduction), ordered);
   output = grouper->shape();
-  return [grouper](Batch& batch) { batch = grouper->Apply(std::move(batch)); };
+  return [grouper](ColumnBatch& batch) { batch = grouper->Apply(std::move(batch)); };
 }
 
 }  // namespace quern

@@ -120,7 +120,7 @@ std::string ElementFeed::BuildProperties(CodeUnit& unit, const Shape& shape) {
   return Construct(unit, body, unit.Runtime("plain"));
 }
 
-void ElementFeed::Load(Scope& scope, Batch& batch) {
+void ElementFeed::Load(Scope& scope, ColumnBatch& batch) {
   if (batch.size() == 0) return;
   for (auto& [column, feed] : columns_) feed.Load(scope, batch.Column(column));
   for (SparseFeed& feed : sparse_) feed.Load(scope, batch);

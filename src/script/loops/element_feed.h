@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "exec/columns/batch.h"
+#include "exec/columns/column_batch.h"
 #include "exec/columns/shape.h"
 #include "script/loops/column_feed.h"
 #include "script/loops/sparse_feed.h"
@@ -27,7 +27,7 @@ class ElementFeed {
   // The name of an object that reports a read of any stored property that `guessed` lacks.
   std::string Guard(CodeUnit& unit, const Shape& guessed) const;
 
-  void Load(Scope& scope, Batch& batch);
+  void Load(Scope& scope, ColumnBatch& batch);
 
  private:
   std::string BuildObject(CodeUnit& unit, const Shape& shape);

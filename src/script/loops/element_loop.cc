@@ -93,7 +93,7 @@ class GeneratedElementLoop : public ElementLoop {
   GeneratedElementLoop(const LoopEnvironment& environment, ElementLoopSpec spec)
       : environment_(environment), spec_(std::move(spec)) {}
 
-  ElementLoopResult Run(Batch& batch) override {
+  ElementLoopResult Run(ColumnBatch& batch) override {
     Scope scope(environment_.realm);
     if (!feed_ || batch.size() > feed_->capacity()) {
       Compile(scope, SharedBuffer::Capacity(batch.size()));

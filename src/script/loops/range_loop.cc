@@ -19,7 +19,7 @@ class GeneratedRangeLoop : public RangeLoop {
   GeneratedRangeLoop(const LoopEnvironment& environment, RangeLoopSpec spec)
       : environment_(environment), spec_(std::move(spec)) {}
 
-  Vector Run(Batch& batch, Indexes starts) override {
+  Vector Run(ColumnBatch& batch, Indexes starts) override {
     Scope scope(environment_.realm);
     const size_t rows = std::max<size_t>(batch.size(), starts.size());
     if (!feed_ || rows > feed_->capacity()) Compile(scope, SharedBuffer::Capacity(rows));

@@ -28,7 +28,7 @@ std::string SparseFeed::Assign(CodeUnit& unit) const {
       unit.Runtime("define"));
 }
 
-void SparseFeed::Load(Scope& scope, const Batch& batch) {
+void SparseFeed::Load(Scope& scope, const ColumnBatch& batch) {
   Buffer<uint32_t> rows;
   Buffer<uint32_t> names;
   v8::LocalVector<v8::Value> values(scope.isolate());

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "exec/columns/batch.h"
+#include "exec/columns/column_batch.h"
 #include "script/loops/code_unit.h"
 
 namespace quern {
@@ -16,7 +16,7 @@ class SparseFeed {
   // Statements that add the properties of row `i` to `this`.
   std::string Assign(CodeUnit& unit) const;
 
-  void Load(Scope& scope, const Batch& batch);
+  void Load(Scope& scope, const ColumnBatch& batch);
 
  private:
   Buffer<uint32_t> columns_;

@@ -1,4 +1,4 @@
-#include "exec/columns/batch.h"
+#include "exec/columns/column_batch.h"
 
 #include <algorithm>
 #include <numeric>
@@ -7,7 +7,7 @@
 
 namespace quern {
 
-const Vector& Batch::Column(uint32_t column) {
+const Vector& ColumnBatch::Column(uint32_t column) {
   const auto found = std::ranges::find(entries_, column, &Entry::column);
   if (found != entries_.end()) return *found->vector;
   Check(stored_ != nullptr, "a column is computed before it is read");
@@ -15,12 +15,12 @@ const Vector& Batch::Column(uint32_t column) {
   return *entries_.back().vector;
 }
 
-void Batch::Set(uint32_t column, Vector vector) {
+void ColumnBatch::Set(uint32_t column, Vector vector) {
   entries_.push_back({column, true, std::make_shared<const Vector>(std::move(vector))});
 }
 
-Batch Batch::Select(Indexes rows) const {
-  Batch selected(rows.size());
+ColumnBatch ColumnBatch::Select(Indexes rows) const {
+  ColumnBatch selected(rows.size());
   if (stored_) selected.stored_ = stored_->Select(rows);
   for (const Entry& entry : entries_) {
     if (entry.computed) selected.Set(entry.column, entry.vector->Take(rows));
@@ -28,9 +28,9 @@ Batch Batch::Select(Indexes rows) const {
   return selected;
 }
 
-Batch Batch::Keep(Indexes rows) const {
+ColumnBatch ColumnBatch::Keep(Indexes rows) const {
   if (rows.size() == size_) return *this;
-  Batch kept = Select(rows);
+  ColumnBatch kept = Select(rows);
   if (!users_) return kept;
   // Users have few rows each, so these loops avoid a branch that would mispredict for every user.
   Buffer<uint32_t> before(size_ + 1, 0);

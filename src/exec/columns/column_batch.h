@@ -22,10 +22,10 @@ struct UserRuns {
 
 // Some elements of a collection, as numbered columns that a Shape gives meaning to. Stored columns
 // are decoded on first use. Copies are cheap and share their vectors.
-class Batch {
+class ColumnBatch {
  public:
-  explicit Batch(uint32_t size = 0) : size_(size) {}
-  explicit Batch(std::shared_ptr<const Rows> stored)
+  explicit ColumnBatch(uint32_t size = 0) : size_(size) {}
+  explicit ColumnBatch(std::shared_ptr<const Rows> stored)
       : size_(stored->size()), stored_(std::move(stored)) {}
 
   uint32_t size() const { return size_; }
@@ -39,9 +39,9 @@ class Batch {
   void Set(uint32_t column, Vector vector);
 
   // Any rows, in any order. The result has no users().
-  Batch Select(Indexes rows) const;
+  ColumnBatch Select(Indexes rows) const;
   // Ascending rows.
-  Batch Keep(Indexes rows) const;
+  ColumnBatch Keep(Indexes rows) const;
 
   // Set on the batches of a scan by user.
   const UserRuns* users() const { return users_.get(); }
