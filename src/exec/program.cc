@@ -9,8 +9,10 @@
 namespace quern {
 namespace {
 
-// A probe stops reading once it has this many items.
+// A probe reads on until it has enough items, and groups of several items, or else the most.
 constexpr uint64_t kProbeItems = 1024;
+constexpr uint64_t kProbeItemsPerGroup = 4;
+constexpr uint64_t kMaxProbeItems = 1 << 15;
 constexpr size_t kResultBlockBytes = 1 << 20;
 
 Analysis Unproved(const Analysis& analysis) {
@@ -137,12 +139,20 @@ std::optional<Verdicts> Program::Probe(const TaskInput& task) {
   Shuffle& shuffle = *stages_.at(task.stage).shuffle;
   shuffle.Clear(Verdicts());
   uint64_t items = 0;
-  Feed(task, [&](ColumnBatch& batch) {
-    items += batch.size();
-    shuffle.Add(batch);
-    return items < kProbeItems;
-  });
-  if (items == 0) return {};
+  const auto enough = [&] {
+    return items >= kMaxProbeItems ||
+           items >= std::max(kProbeItems, kProbeItemsPerGroup * shuffle.Entries().size());
+  };
+  // One split may hold too few items to show a fault, so the probe goes on to the next.
+  TaskInput input = task;
+  do {
+    Feed(input, [&](ColumnBatch& batch) {
+      items += batch.size();
+      shuffle.Add(batch);
+      return !enough();
+    });
+  } while (task.stage == 0 && ++input.split < splits().size() && !enough());
+  if (items == 0) return task.stage == 0 ? std::optional(task.verdicts) : std::nullopt;
   Verdicts verdicts = task.verdicts;
   shuffle.Probe(verdicts);
   return verdicts;

@@ -53,7 +53,7 @@ class Program {
   const Explanation& explanation() const { return explanation_; }
 
   TaskOutput Run(const TaskInput& task);
-  // The task's verdicts with those of its stage added, or nothing if no item reached the reducers.
+  // The task's verdicts with those of its stage added, or nothing if another task must be tried.
   std::optional<Verdicts> Probe(const TaskInput& task);
 
  private:

@@ -17,8 +17,7 @@ constexpr size_t kMaxGroupsPerRow = 1'000'000;
 
 [[noreturn]] void RefuseKey(const Value& value) {
   throw Error(ErrorCode::kScript,
-              "a group key must be a string, a number, a boolean, null or an array of those, but "
-              "one is {:.200}",
+              "a group key cannot hold the nested array or object {:.200}; group by its fields",
               ToJson(value));
 }
 

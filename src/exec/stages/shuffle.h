@@ -63,9 +63,10 @@ class Shuffle {
   virtual bool NeedsProbe() const { return false; }
   virtual void Probe(Verdicts& /*verdicts*/) {}
 
- protected:
-  // In order of arrival, and in key order.
+  // In order of arrival.
   virtual Buffer<uint32_t> Entries() const = 0;
+
+ protected:
   virtual Buffer<uint32_t> SortedEntries() const = 0;
   // By entry number: how many rows' worth each holds.
   virtual Buffer<uint64_t> Weights() const = 0;

@@ -91,8 +91,7 @@ export class Encoder {
     if (!opaque) return value;
     if (!this.isKey) return isObject(value) ? JSON.parse(JSON.stringify(value)) : undefined;
     throw new TypeError(
-      "a group key must be a string, a number, a boolean, null or an array of those, but one is " +
-        describe(value),
+      `a group key cannot hold the object ${describe(value)}; group by its fields`,
     );
   }
 }

@@ -5,6 +5,8 @@ import { isArray, isObject, native } from "./native";
 type Reducer = (accumulators: unknown[], items: unknown[]) => unknown;
 type Way = (reduce: Reducer, items: unknown[]) => unknown;
 
+const FEW_ITEMS = 16;
+
 /** Text that is equal for values that differ only in order and rounding. */
 function canonical(value: unknown, parents: unknown[] = []): string {
   if (typeof value === "number") {
@@ -86,7 +88,8 @@ export function merges(reduce: Reducer, samples: unknown[][]): boolean {
       const fresh = copier(reduce, items);
       // Repeats show a reducer that counts distinct values per batch, and give a lone item a pair.
       const twice = (): unknown[] => [...fresh(), ...fresh()];
-      return agrees(reduce, fresh, WAYS) && agrees(reduce, twice, WAYS.slice(0, 1));
+      const ways = items.length < FEW_ITEMS ? WAYS : WAYS.slice(0, 1);
+      return agrees(reduce, fresh, WAYS) && agrees(reduce, twice, ways);
     });
   } catch {
     return false;
