@@ -31,6 +31,8 @@ struct Activity {
   std::string impurity;  // The first reason found, or empty.
   Cost cost = Cost::kSlight;
   bool keeps_closure = false;  // Whether a function that it makes may outlive the call.
+  // Whether it stores to a scratch global that another function, such as its caller, may be using.
+  bool shares_scratch = false;
 
   bool IsSetUp() const { return phase <= Phase::kMain; }
   bool pure() const { return impurity.empty(); }

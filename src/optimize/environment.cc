@@ -23,6 +23,12 @@ bool IsAbsent(std::string_view name) {
   return std::ranges::find(kNames, name) != kNames.end();
 }
 
+bool IsShared(const Variable& variable) {
+  return std::ranges::any_of(variable.writes, [&variable](const Node* write) {
+    return write->function != variable.writes.front()->function;
+  });
+}
+
 bool IsConstantExpression(const Node& node) {
   return !AnyNode(node, [](const Node& part) {
     return !part.is(Kind::kNumber) && !part.is(Kind::kString) && !part.is(Kind::kBinary) &&
@@ -114,6 +120,7 @@ bool Environment::MayBeUnset(const Node& identifier, const Frame* owner) {
 
 void Environment::Write(const Variable& variable, Frame& frame, const Values& values) {
   if (IsScratchGlobal(variable)) {
+    frame.activity->shares_scratch |= IsShared(variable);
     const bool escaped = frame.activity->phase == Phase::kEscaped;
     heap_.Grow(scratch_[{escaped ? nullptr : frame.activity, &variable}], values);
   } else if (Frame* owner = OwnerOf(variable, &frame)) {
@@ -189,12 +196,9 @@ bool Environment::IsScratchGlobal(const Variable& variable) {
   }
   if (all_exposed_ || ((global_reached_ || global_.escaped) && IsSpelled(variable))) return false;
   return Cached(is_scratch_, &variable, [this](const Variable& global) {
-    const auto elsewhere = [&global](const Node* write) {
-      return write->function != global.writes.front()->function;
-    };
     // The engine reads `main`, and to store to a name such as `undefined` does nothing.
     return global.name != "main" && !sources_.predefined(global.name) && IsScratch(global) &&
-           (program_ != nullptr || std::ranges::none_of(global.writes, elsewhere));
+           (program_ != nullptr || !IsShared(global));
   });
 }
 

@@ -173,8 +173,8 @@ class Memoizer {
     const Values result =
         Settle(interpreter_, frame, expression, [&] { return interpreter_.Evaluate(expression); });
     Heap::Test(result);
-    return frame.activity->pure() && frame.activity->cost == Cost::kHeavy && !result.empty() &&
-           !result.MayBeObject();
+    return frame.activity->pure() && !frame.activity->shares_scratch &&
+           frame.activity->cost == Cost::kHeavy && !result.empty() && !result.MayBeObject();
   }
 
   void Memoize(Operand operand, int64_t grain, const Candidate& candidate) {

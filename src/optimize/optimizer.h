@@ -12,7 +12,8 @@
 //                     path ends at a column at the latest, and lies within the reducer's
 //                     ElementFacts::input. A shorter one, even [], gives an object projected to
 //                     that input. Under a join's missing side it throws, as the original would.
-//                     Within a call, a row always gives the same object for the same path.
+//                     Within a call, a row always gives the same object for the same path. Once []
+//                     has been asked for, later paths give the objects that are within its.
 //       has(side)     (row) => whether a join row has its "event" or "user".
 //       equals(path, text, strict)   (row) => read(path)(row) == text, or === if strict.
 //       lookup(path)  (row, name) => read(path)(row)[name], for a path that ends in "properties"

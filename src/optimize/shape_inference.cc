@@ -16,6 +16,13 @@ size_t PositionOf(const Node& item) {
   return std::ranges::find(list, &item) - list.begin();
 }
 
+// Whether a function, or its name, is called there, or by the list's method that it is given to.
+bool IsCalled(const Node* use) {
+  if (use->role == Role::kCallee) return use->parent->is(Kind::kCall);
+  const auto call = use->parent->is(Kind::kList) ? AsListCall(*use->parent->parent) : std::nullopt;
+  return call && call->visitor == use;
+}
+
 // Whether its parameters can be bound in its body instead.
 bool HasSimpleParameters(const Node& function) {
   return !AnyNode(function.Get(Role::kParameters), [&function](const Node& node) {
@@ -113,21 +120,25 @@ Shape Shapes::Supplied(const Node& function, size_t parameter) const {
 Shape Shapes::Stored(const Node& target) const {
   const Node& user = *target.parent;
   if (user.role == Role::kParameters && user.is(Kind::kList)) {
-    return Supplied(*user.parent, PositionOf(target));
+    return SeesCallsOf(*user.parent) ? Supplied(*user.parent, PositionOf(target))
+                                     : Shape{Form::kOther};
   }
   if (user.is(Kind::kDeclarator)) {
     const Node* value = user.Find(Role::kValue);
-    return value == nullptr ? Shape() : Of(*value);
+    return value == nullptr ? Shape{Form::kNullish} : Of(*value);
   }
   if (user.is(Kind::kAssignment) && user.token == "=" && target.is(Kind::kIdentifier)) {
     return Of(user.Get(Role::kRight));
   }
-  if (user.is(Kind::kForOf) && !user.suspends && Of(user.Get(Role::kRight)).is(Form::kList)) {
-    return {Form::kHandle};
+  if (user.is(Kind::kForOf) && !user.suspends) {
+    const Shape list = Of(user.Get(Role::kRight));
+    if (list.is(Form::kUnseen)) return {};
+    if (list.is(Form::kList)) return {Form::kHandle};
   }
   const Node& property = user.is(Kind::kPair) ? user : target;
   if (property.parent->is(Kind::kObjectPattern)) {
     const Shape source = Stored(*property.parent);
+    if (source.is(Form::kUnseen)) return {};
     if (source.is(Form::kHandle) && Splits(*property.parent, source.path)) {
       const auto path = StepAt(source.path, StaticName(KeyOf(property)).value_or(""));
       if (path) return {Form::kHandle, *path};
@@ -138,19 +149,18 @@ Shape Shapes::Stored(const Node& target) const {
 
 void Shapes::Store(const Node& name) {
   const Shape stored = Stored(name);
-  const auto [place, added] = variables_.try_emplace(name.variable, stored);
-  changed_ = changed_ || added;
-  Raise(place->second, stored);
+  Shape& shape = variables_[name.variable];
+  Raise(shape, stored);
   // A list is never checked for being unset.
-  if (place->second.is(Form::kList) && name.variable->binding != Binding::kParameter &&
+  if (shape.is(Form::kList) && name.variable->binding != Binding::kParameter &&
       name.variable->binding != Binding::kLexical &&
       !std::ranges::all_of(name.variable->reads, [this](const Node* read) {
         return !IsInside(*read) || IsAssignedAt(*read);
       })) {
-    Raise(place->second, {Form::kOther});
+    Raise(shape, {Form::kOther});
   }
   // Its caller must then make records of the items, before the list has another name.
-  if (stored.is(Form::kList) && !place->second.is(Form::kList) && name.parent->is(Kind::kList)) {
+  if (stored.is(Form::kList) && !shape.is(Form::kList) && name.parent->is(Kind::kList)) {
     Raise(supplied_[{name.parent->parent, PositionOf(name)}], {Form::kOther});
   }
 }
@@ -159,11 +169,11 @@ void Shapes::InferCall(const Node& call) {
   const std::optional<ListCall> list_call = AsListCall(call);
   const bool visits = list_call && list_call->visitor != nullptr;
   const Node* function = FunctionAt(visits ? *list_call->visitor : call.Get(Role::kCallee));
-  if (function == nullptr) return;
+  if (function == nullptr || (visits && Of(*list_call->list).is(Form::kUnseen))) return;
   const std::vector<Node*>& arguments = call.Arguments();
   const bool spreads = std::ranges::count(arguments, Kind::kSpread, &Node::kind) != 0;
   const bool visits_handles = visits && AsHandleCall(call);
-  std::vector<Shape> shapes(function->Parameters().size());
+  std::vector<Shape> shapes(function->Parameters().size(), {Form::kNullish});
   for (size_t index = 0; index < shapes.size(); ++index) {
     if (visits || spreads) {
       shapes[index] = {visits_handles && list_call->GivesItemTo(index) ? Form::kHandle
@@ -180,9 +190,7 @@ void Shapes::InferCall(const Node& call) {
     if (!IsCopied(*function)) functions_.push_back(function);
   }
   for (size_t index = 0; index < shapes.size(); ++index) {
-    const auto [place, added] = supplied_.try_emplace({function, index}, shapes[index]);
-    changed_ = changed_ || added;
-    Raise(place->second, shapes[index]);
+    Raise(supplied_[{function, index}], shapes[index]);
   }
 }
 
@@ -215,35 +223,36 @@ bool Shapes::CanCopy(const Node& function) const {
   });
 }
 
-// The function that `expression` is or names, if every call of it is one that InferCall sees.
+// The function that `expression` is or names, if its parameters may be given handles.
 const Node* Shapes::FunctionAt(const Node& expression) const {
   const auto [place, added] = functions_at_.try_emplace(&expression);
   if (!added) return place->second;
-  const Node* function =
-      expression.is(Kind::kIdentifier) ? expression.variable->Definition() : &expression;
+  const Variable* variable = expression.variable;
+  const Node* function = variable != nullptr ? variable->Definition() : &expression;
   if (function == nullptr || !function->IsFunction() || function == &reducer_ ||
       !IsSelfContained(*function) || !HasSimpleParameters(*function)) {
     return nullptr;
   }
-  if (function != &expression) {
-    const auto is_seen = [](const Node* read) {
-      if (read->role == Role::kCallee) return read->parent->is(Kind::kCall);
-      const auto call =
-          read->parent->is(Kind::kList) ? AsListCall(*read->parent->parent) : std::nullopt;
-      return call && call->visitor == read;
-    };
-    const Variable& variable = *expression.variable;
-    const bool usable =
-        IsLocal(variable)
-            ? variable.hoisted == nullptr && std::ranges::all_of(variable.reads, is_seen)
-            : ValuesOf(expression).types == 0 &&
-                  std::ranges::all_of(
-                      ValuesOf(expression).objects,
-                      [function](auto* object) { return object->function == function; }) &&
-                  CanCopy(*function);
-    if (!usable) return nullptr;
+  if (variable != nullptr && IsLocal(*variable)) {
+    if (variable->hoisted != nullptr || !std::ranges::all_of(variable->reads, IsCalled))
+      return nullptr;
+  } else if (variable != nullptr) {
+    const Values values = ValuesOf(expression);
+    const auto is_other = [function](const Object* object) { return object->function != function; };
+    if (values.types != 0 || std::ranges::any_of(values.objects, is_other) || !CanCopy(*function)) {
+      return nullptr;
+    }
   }
-  return functions_at_[&expression] = function;
+  return place->second = function;
+}
+
+// Whether InferCall finds every call of the function, or of its copy.
+bool Shapes::SeesCallsOf(const Node& function) const {
+  if (&function == &reducer_ || IsCopied(function)) return true;
+  if (IsCalled(&function)) return FunctionAt(function) != nullptr;
+  const Node& declaration = function.is(Kind::kFunctionDeclaration) ? function : *function.parent;
+  const Node* name = declaration.Find(Role::kName);
+  return name != nullptr && name->variable != nullptr && FunctionAt(*name) == &function;
 }
 
 const Node* Shapes::CopyCalledBy(const Node& identifier) const {

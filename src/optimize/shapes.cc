@@ -35,7 +35,8 @@ bool IsContinued(const Node& member) {
 }  // namespace
 
 Shape Join(const Shape& a, const Shape& b) {
-  if (a == b) return a;
+  if (a == b || b.is(Form::kUnseen)) return a;
+  if (a.is(Form::kUnseen)) return b;
   // Only a handle is checked before it is used.
   if (a.is(Form::kNullish) && b.is(Form::kHandle)) return b;
   if (b.is(Form::kNullish) && a.is(Form::kHandle)) return a;
@@ -46,10 +47,12 @@ Shape Shapes::Of(const Node& expression) const {
   interpreter_.heap().Charge(1);
   switch (expression.kind) {
     case Kind::kNull:
-      return {};
+      return {Form::kNullish};
     case Kind::kIdentifier: {
       const Variable& variable = *expression.variable;
-      if (variable.name == "undefined" && variable.writes.empty()) return {};
+      if (variable.writes.empty() && (variable.name == "undefined" || IsLocal(variable))) {
+        return {Form::kNullish};
+      }
       if (!IsLocal(variable)) return {Form::kOther};
       const auto found = variables_.find(&variable);
       return found == variables_.end() ? Shape() : found->second;
@@ -64,8 +67,11 @@ Shape Shapes::Of(const Node& expression) const {
     case Kind::kConditional:
       return OfChoice(expression);
     default: {
-      const std::optional<ListCall> call = AsHandleCall(expression);
+      const std::optional<ListCall> call = AsListCall(expression);
       if (!call || call->result == ListCall::Result::kOther) return {Form::kOther};
+      const Shape list = Of(*call->list);
+      if (list.is(Form::kUnseen)) return {};
+      if (!list.is(Form::kList) || !TakesHandles(*call)) return {Form::kOther};
       return {call->result == ListCall::Result::kItem ? Form::kHandle : Form::kList};
     }
   }
@@ -75,6 +81,7 @@ Shape Shapes::OfMember(const Node& member) const {
   if (!IsRead(member)) return {Form::kOther};
   const Shape object = Of(member.Get(Role::kObject));
   const Node& key = member.Get(Role::kKey);
+  if (object.is(Form::kUnseen)) return {};
   if (object.is(Form::kList) && IsIndex(key)) return {Form::kHandle};
   if (!object.is(Form::kHandle) || member.optional) return {Form::kOther};
   std::optional<Path> path = StepAt(object.path, StaticName(key).value_or(""));
@@ -87,7 +94,8 @@ Shape Shapes::OfChoice(const Node& choice) const {
   const Shape first = Of(*choice.children[count - 2]);
   if (first.is(Form::kOther) || first.is(Form::kList)) return {Form::kOther};
   const Shape second = Of(*choice.children[count - 1]);
-  return Join(choice.token == "&&" ? Shape() : first, second);
+  if (second.is(Form::kList)) return {Form::kOther};
+  return Join(choice.token == "&&" ? Shape{Form::kNullish} : first, second);
 }
 
 bool Shapes::IsIndex(const Node& key) const {
@@ -140,11 +148,10 @@ bool Shapes::KeepsHandles(const Node& expression) const {
 bool Shapes::OperandKeepsHandles(const Node& operand) const {
   const Node& user = *operand.parent;
   if (IsLogical(user)) return Of(user).is(Form::kHandle);
-  // One object has one handle, but for a profile, which is in all of its user's rows.
+
   const Shape shape = Of(operand);
   const Shape other = Of(user.Get(operand.role == Role::kLeft ? Role::kRight : Role::kLeft));
-  return IsAmong(user.token, "== != === !==") &&
-         (other.is(Form::kNullish) || (other == shape && shape.path.empty()));
+  return IsAmong(user.token, "== != === !==") && (other.is(Form::kNullish) || other == shape);
 }
 
 bool Shapes::MemberKeepsHandles(const Node& member, const Shape& object) const {
@@ -173,7 +180,8 @@ std::optional<ColumnRead> Shapes::AsColumnRead(const Node& member) const {
   const Node& object = member.Get(Role::kObject);
   std::optional<ColumnRead> read = ColumnUnder(object, member.Get(Role::kKey));
   if (read) read->optional = member.optional;
-  if (!read && object.optional && IsMember(object, "properties")) {
+  const bool in_parentheses = member.begin() != object.begin();
+  if (!read && object.optional && !in_parentheses && IsMember(object, "properties")) {
     const Node& record = object.Get(Role::kObject);
     const Shape shape = Of(record);
     const auto properties =
@@ -203,19 +211,23 @@ std::optional<ColumnRead> Shapes::ColumnUnder(const Node& object, const Node& ke
 
 std::optional<ListCall> Shapes::AsHandleCall(const Node& call) const {
   const std::optional<ListCall> list_call = AsListCall(call);
-  if (!list_call || !Of(*list_call->list).is(Form::kList)) return std::nullopt;
-  const Node* visitor = list_call->visitor;
-  if (visitor == nullptr) return list_call;
-  if (visitor->is(Kind::kString)) {
-    return ColumnAt({}, StaticName(*visitor).value_or("")) ? list_call : std::nullopt;
+  const bool fits = list_call && Of(*list_call->list).is(Form::kList) && TakesHandles(*list_call);
+  return fits ? list_call : std::nullopt;
+}
+
+bool Shapes::TakesHandles(const ListCall& call) const {
+  if (call.visitor == nullptr) return true;
+  if (call.visitor->is(Kind::kString)) {
+    return ColumnAt({}, StaticName(*call.visitor).value_or("")).has_value();
   }
   // The parameter after the index would get the list itself.
-  const Node* function = FunctionAt(*visitor);
-  if (function == nullptr || function->Parameters().size() > list_call->first_item + 2) return {};
+  const Node* function = FunctionAt(*call.visitor);
+  if (function == nullptr || function->Parameters().size() > call.first_item + 2) return false;
   for (size_t index = 0; index < function->Parameters().size(); ++index) {
-    if (list_call->GivesItemTo(index) && Supplied(*function, index).is(Form::kOther)) return {};
+    const Shape taken = Join(Supplied(*function, index), {Form::kHandle});
+    if (call.GivesItemTo(index) && taken.is(Form::kOther)) return false;
   }
-  return list_call;
+  return true;
 }
 
 bool Shapes::Splits(const Node& pattern, const Path& path) const {

@@ -20,12 +20,13 @@ using Path = std::vector<std::string>;
 
 struct Shape {
   enum class Form : uint8_t {
+    kUnseen,  // No value reaches it, so far.
     kNullish,
     kHandle,  // Or null or undefined. It stands for what is at `path` in its row.
     kList,    // An array of the handles of whole rows.
     kOther,
   };
-  Form form = Form::kNullish;
+  Form form = Form::kUnseen;
   Path path;
 
   bool is(Form other) const { return form == other; }
@@ -83,6 +84,7 @@ class Shapes {
   bool MemberKeepsHandles(const Node& member, const Shape& object) const;
   bool ArgumentKeepsHandles(const Node& argument) const;
   bool OperandKeepsHandles(const Node& operand) const;
+  bool TakesHandles(const ListCall& call) const;
   bool IsIndex(const Node& key) const;
   // shape_inference.cc
   void FindScratch();
@@ -94,6 +96,7 @@ class Shapes {
   void Store(const Node& name);
   bool IsLocal(const Variable& variable) const;
   bool IsInside(const Node& node) const;
+  bool SeesCallsOf(const Node& function) const;
   bool IsCopied(const Node& function) const;
   bool CanCopy(const Node& function) const;
   const Node* FunctionAt(const Node& expression) const;

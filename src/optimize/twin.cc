@@ -10,25 +10,18 @@ namespace {
 
 using Class = Object::Class;
 
-struct Changes {
-  bool to_records = false;
-  bool to_values = false;  // The arrays, objects and dates within records.
-};
-
-void FindChanges(const Values& records, Changes& changes) {
-  for (const Object* object : records.objects) {
-    const bool is_value = !object->is(Class::kRecord) && !object->is(Class::kProperties);
-    const bool changed = object->changed_late || object->escaped;
-    (is_value ? changes.to_values : changes.to_records) |= changed;
-    if (!is_value && !changed) FindChanges(object->contents, changes);
-  }
+// The arrays, objects and dates within a record do not count, since a twin shares them with it.
+bool MayBeChanged(const Object* record) {
+  return (record->is(Class::kRecord) || record->is(Class::kProperties)) &&
+         (record->changed_late || record->escaped ||
+          std::ranges::any_of(record->contents.objects, MayBeChanged));
 }
 
-std::string FindObstacle(const Slot& slot, const Changes& changes) {
+std::string FindObstacle(const Slot& slot) {
   const Node& reducer = *slot.function;
   const std::vector<Node*>& parameters = reducer.Parameters();
   if (!slot.on_records || !slot.activity().sees_stored) return "its items are not stored records";
-  if (changes.to_records) {
+  if (std::ranges::any_of(slot.elements.objects, MayBeChanged)) {
     return "its records may be changed" +
            (slot.activity().pure() ? "" : ", and it " + slot.activity().impurity);
   }
@@ -48,9 +41,7 @@ std::string FindObstacle(const Slot& slot, const Changes& changes) {
 
 void AttachTwin(Rewrite& rewrite, size_t slot, CallbackFacts& facts) {
   const Slot& use = rewrite.flow.slots()[slot];
-  Changes changes;
-  FindChanges(use.elements, changes);
-  facts.obstacle = FindObstacle(use, changes);
+  facts.obstacle = FindObstacle(use);
   if (!facts.obstacle.empty()) return;
 
   const bool is_join = rewrite.flow.plan().source.kind == Source::Kind::kJoin;
@@ -59,12 +50,7 @@ void AttachTwin(Rewrite& rewrite, size_t slot, CallbackFacts& facts) {
     facts.obstacle = "it needs the array of records for " + Mention(*shapes.obstacle());
     return;
   }
-  TwinPrinter printer(rewrite.edits, shapes, *use.function);
-  const std::string factory = printer.PrintFactory();
-  if (changes.to_values && printer.makes_records()) {
-    facts.obstacle = "it keeps records whose values may be changed";
-    return;
-  }
+  const std::string factory = TwinPrinter(rewrite.edits, shapes, *use.function).PrintFactory();
   rewrite.edits.Attach(*use.function, slot, factory);
   facts.has_twin = true;
 }

@@ -17,7 +17,9 @@ std::string TwinColumns::Declare(const std::string& value) {
   const auto [place, added] = names_.try_emplace(value);
   if (added) {
     place->second = edits_.NewName();
-    declarations_ += fmt::format("const {} = {};\n", place->second, value);
+    // The reader of whole records comes first, so that the others share their objects with it.
+    declarations_.insert(value.ends_with(".read([])") ? 0 : declarations_.size(),
+                         fmt::format("const {} = {};\n", place->second, value));
   }
   return place->second;
 }
@@ -59,7 +61,7 @@ std::string TwinColumns::Step(const Path& path) {
 }
 
 std::string TwinColumns::Record(const Path& path) {
-  makes_records_ = true;
+  Read({});
   return Declare(fmt::format("(handle) => handle && {}(handle - 1)", Read(path)));
 }
 

@@ -36,7 +36,6 @@ class TwinColumns {
   // An expression for the row of `handle`, which throws if that is nullish.
   std::string RowOf(const std::string& handle);
 
-  bool makes_records() const { return makes_records_; }
   // Statements for a function whose parameter is kParameter.
   const std::string& declarations() const { return declarations_; }
   static constexpr std::string_view kParameter = "$quern_columns";
@@ -48,7 +47,6 @@ class TwinColumns {
   Edits& edits_;
   std::map<std::string, std::string> names_;  // By value.
   std::string declarations_;
-  bool makes_records_ = false;
 };
 
 }  // namespace quern::optimize

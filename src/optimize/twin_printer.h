@@ -18,7 +18,6 @@ class TwinPrinter : public Printer {
 
   // The factory that $quern.attach takes.
   std::string PrintFactory();
-  bool makes_records() const { return columns_.makes_records(); }
 
   std::string Print(const Node& node) override;
   std::string PrintMember(const Node& object, const Node& key) override;

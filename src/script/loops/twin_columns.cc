@@ -45,7 +45,15 @@ JsValue TwinColumns::Reader(Scope& scope, const std::vector<std::string>& path) 
   const bool primitive = part.is(Shape::Kind::kConstant)
                              ? !part.constant.nested()
                              : part.is(Shape::Kind::kColumn) && (part.holds & kObjects) == 0;
-  if (!primitive) {
+  if (const auto records = readers_.find({});
+      !primitive && !path.empty() && records != readers_.end()) {
+    // An array or a date is one object, whether the twin reads its column or the record.
+    std::string within = unit.Constant(records->second.Get(scope.isolate())) + "(i)";
+    for (const std::string& name : path) within += "[" + Literal(name) + "]";
+    function = unit.Evaluate(fmt::format(
+        "(i) => {{ {}const v = {}; return typeof v === 'object' && v !== null ? {} : v; }}", checks,
+        value, within));
+  } else if (!primitive) {
     const JsValue cache = v8::Array::New(scope.isolate());
     caches_.emplace_back(scope.isolate(), cache);
     function = scope.Call("remember", {function, cache});
