@@ -1,0 +1,7 @@
+find_package(hwy REQUIRED)
+find_package(zstd REQUIRED)
+find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
+
+quern_library(quern_store quern_base quern_shuffle hwy::hwy hwy::hwy_contrib zstd::libzstd_shared)
+target_include_directories(quern_store SYSTEM PRIVATE ${XXHASH_INCLUDE})
+set_source_files_properties(hash_avx2.cc PROPERTIES COMPILE_OPTIONS -mavx2)

@@ -1,0 +1,149 @@
+#include "store/column.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace quern {
+namespace {
+
+// A column is sparse if fewer than one row in this many has a value.
+constexpr size_t kSparseRatio = 8;
+
+// For each cell of a sparse column's sources in turn, the cell that it becomes.
+Buffer<uint32_t> PlaceSparse(std::span<const PlacedCells> sources, Buffer<uint32_t>& rows) {
+  Buffer<SortItem> items;
+  size_t count = 0;
+  for (const auto& [cells, places] : sources) {
+    for (size_t i = 0; i < cells->size(); ++i, ++count) {
+      const uint32_t row = places[cells->row(i)];
+      if (row != PlacedCells::kLeftOut) items.push_back({count, row});
+    }
+  }
+  Sort(items);
+  Buffer<uint32_t> targets(count, PlacedCells::kLeftOut);
+  for (const SortItem& item : items) {
+    targets[item.tag] = rows.size();
+    rows.push_back(item.key);
+  }
+  return targets;
+}
+
+// The cells of a column in their stored order.
+struct Arranged {
+  Cells cells;
+  std::vector<std::string_view> texts;
+  size_t size;
+
+  void Place(const Cells& source, Indexes targets) {
+    const auto each = [&](size_t count, auto place) {
+      for (size_t i = 0; i < count; ++i) {
+        if (targets[i] != PlacedCells::kLeftOut) place(i, targets[i]);
+      }
+    };
+    each(source.size(), [&](size_t i, uint32_t to) { cells.codes[to] = source.codes[i]; });
+    each(source.numbers.size(), [&](size_t i, uint32_t to) {
+      if (!IsNumeric(source.codes[i])) return;
+      // The other cells get a real value too, so that they do not widen the packing.
+      if (cells.numbers.empty()) cells.numbers.assign(size, source.numbers[i]);
+      cells.numbers[to] = source.numbers[i];
+    });
+    if (!source.texts.empty()) texts.resize(size);
+    each(source.texts.size(), [&](size_t i, uint32_t to) { texts[to] = source.texts[i]; });
+  }
+};
+
+}  // namespace
+
+std::optional<ColumnLayout> WriteColumn(std::span<const PlacedCells> sources, uint32_t rows,
+                                        unsigned threads, BlobWriter& out, ColumnInfo& tally) {
+  size_t count = 0;
+  for (const PlacedCells& source : sources) count += source.cells->size();
+  const bool sparse = count * kSparseRatio < rows;
+  Buffer<uint32_t> listed;
+  const Buffer<uint32_t> targets = sparse ? PlaceSparse(sources, listed) : Buffer<uint32_t>();
+
+  Arranged column = {.size = sparse ? listed.size() : rows};
+  column.cells.codes.assign(column.size, kUndefinedCode);
+  size_t done = 0;
+  for (const auto& [cells, places] : sources) {
+    if (sparse) {
+      column.Place(*cells, Indexes(targets).subspan(done));
+    } else if (cells->rows.empty()) {
+      column.Place(*cells, places);
+    } else {
+      column.Place(*cells, Pick(places, cells->rows));
+    }
+    done += cells->size();
+  }
+  column.cells.Tally(1, tally);
+  if (tally.count() == 0) return {};
+
+  ColumnLayout layout = {.codes = Pack(column.cells.codes, out)};
+  if (sparse) layout.rows = out.Add(BytesOf(listed));
+  if (!column.cells.numbers.empty()) layout.numbers = Pack(column.cells.numbers, out);
+  if (!column.texts.empty()) layout.texts = Compress(column.texts, threads, out);
+  return layout;
+}
+
+ColumnReader::ColumnReader(BlobFiles& files, const ColumnLayout& layout)
+    : codes_(files, layout.codes),
+      all_numbers_(!layout.rows && layout.codes.width == 0 && layout.codes.base == kNumberCode) {
+  if (layout.rows) rows_ = files.Open(*layout.rows).Array<uint32_t>();
+  if (layout.numbers) numbers_.emplace(files, *layout.numbers);
+  if (layout.texts) texts_.emplace(files, *layout.texts);
+}
+
+template <typename T>
+void ColumnReader::Read(const PackedReader& values, const Positions& rows, T* out) const {
+  if (!rows_) return values.Read(rows, out);
+  std::fill_n(out, rows.size(), T{});
+  const Matches found = FindCells(rows);
+  const Buffer<T> read = values.Read<T>(Positions::Of(found.right));
+  for (size_t i = 0; i < read.size(); ++i) out[found.left[i]] = read[i];
+}
+template void ColumnReader::Read(const PackedReader&, const Positions&, uint32_t*) const;
+template void ColumnReader::Read(const PackedReader&, const Positions&, double*) const;
+
+Matches ColumnReader::FindCells(const Positions& rows) const {
+  Matches found;
+  if (!rows_) {
+    const Buffer<uint32_t> codes = codes_.Read<uint32_t>(rows);
+    Buffer<uint8_t> marks(codes.size());
+    for (size_t i = 0; i < codes.size(); ++i) marks[i] = codes[i] != kUndefinedCode ? 1 : 0;
+    found.left = MarkedPositions(marks);
+    found.right.resize(found.left.size());
+    for (size_t i = 0; i < found.left.size(); ++i) found.right[i] = rows[found.left[i]];
+    return found;
+  }
+  const size_t first = std::ranges::lower_bound(*rows_, rows.begin) - rows_->begin();
+  const Indexes listed = rows_->subspan(first, Gallop(*rows_, first, rows.end) - first);
+  if (rows.list.empty()) {
+    found = {Buffer<uint32_t>(listed.size()), Sequence(listed.size())};
+    for (size_t i = 0; i < listed.size(); ++i) found.left[i] = listed[i] - rows.begin;
+  } else {
+    found = Intersect(rows.list, listed);
+  }
+  for (uint32_t& cell : found.right) cell += first;
+  return found;
+}
+
+void ColumnReader::AppendCells(Indexes cells, Indexes rows, Cells& out) const {
+  const size_t first = out.size();
+  out.rows.insert(out.rows.end(), rows.begin(), rows.end());
+  out.codes.resize(first + cells.size());
+  codes_.Read(Positions::Of(cells), out.codes.data() + first);
+  if (numbers_) {
+    out.numbers.resize(first, 0.0);
+    out.numbers.resize(out.size());
+    numbers_->Read(Positions::Of(cells), out.numbers.data() + first);
+  }
+  if (!texts_) return;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const uint32_t code = out.codes[first + i];
+    if (!IsText(code) && !IsNumeric(code)) continue;
+    if (out.texts.size() != first + i) out.texts.Resize(first + i);
+    out.texts.Add(texts_->Read(cells[i]));
+  }
+}
+
+}  // namespace quern

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "store/hash.h"
+#include "store/text_list.h"
+
+namespace quern {
+
+// Numbers distinct strings from 0, in the order in which they are added.
+class Interner {
+ public:
+  static constexpr uint32_t kAbsent = std::numeric_limits<uint32_t>::max();
+
+  static constexpr size_t kLongestText = (1 << 24) - 1;
+
+  static uint32_t Hash(std::string_view text) { return HashBytes(text); }
+
+  size_t size() const { return texts_.size(); }
+  const TextList& texts() const { return texts_; }
+  TextList Release() && { return std::move(texts_); }
+
+  uint32_t Find(std::string_view text, uint32_t hash) const {
+    return slots_[Probe(text, hash)].entry;
+  }
+  uint32_t Find(std::string_view text) const { return Find(text, Hash(text)); }
+
+  // Returns the old number if the text has one.
+  uint32_t Add(std::string_view text, uint32_t hash) {
+    const size_t slot = Probe(text, hash);
+    return slots_[slot].entry != kAbsent ? slots_[slot].entry : Insert(text, hash, slot);
+  }
+  uint32_t Add(std::string_view text) { return Add(text, Hash(text)); }
+
+  // A large table misses the cache on every look-up, unless these are called some way ahead.
+  void PrefetchSlot(uint32_t hash) const { __builtin_prefetch(&slots_[hash & mask()]); }
+  void PrefetchText(uint32_t hash) const {
+    __builtin_prefetch(texts_.bytes.data() + slots_[hash & mask()].offset);
+  }
+
+ private:
+  struct Slot {
+    uint32_t hash = 0;
+    uint32_t entry = kAbsent;
+    uint64_t offset : 40 = 0;
+    uint64_t size : 24 = 0;
+  };
+
+  std::string_view TextOf(const Slot& slot) const {
+    return {texts_.bytes.data() + slot.offset, slot.size};
+  }
+  size_t mask() const { return slots_.size() - 1; }
+
+  // The slot that holds `text`, or else the free one where it belongs.
+  size_t Probe(std::string_view text, uint32_t hash) const {
+    for (size_t at = hash & mask();; at = (at + 1) & mask()) {
+      const Slot& slot = slots_[at];
+      if (slot.entry == kAbsent || (slot.hash == hash && text == TextOf(slot))) return at;
+    }
+  }
+  uint32_t Insert(std::string_view text, uint32_t hash, size_t slot);
+
+  TextList texts_;
+  std::vector<Slot> slots_ = std::vector<Slot>(8);
+};
+
+}  // namespace quern

@@ -1,0 +1,163 @@
+#include "store/packed_array.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+// Compiles a function for each instruction set, and picks one when the program starts.
+#define QUERN_VECTORISED [[gnu::target_clones("arch=x86-64-v4", "avx2", "default")]]
+
+namespace quern {
+namespace {
+
+constexpr std::array<double, 7> kScales = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
+constexpr int64_t kWidestItem = std::numeric_limits<uint32_t>::max();
+
+template <typename Item, typename Get>
+Blob AddItems(size_t count, Get get, BlobWriter& out) {
+  Buffer<Item> items(count);
+  for (size_t i = 0; i < count; ++i) items[i] = get(i);
+  return out.Add(BytesOf(items));
+}
+
+// Packs `count` whole numbers from `least` to `most`.
+template <typename Get>
+PackedArray PackRange(size_t count, int64_t least, int64_t most, Get get, BlobWriter& out) {
+  const auto item = [&](size_t i) { return get(i) - least; };
+  if (most <= least) return {0, 0, least};
+  if (most - least <= 0xFF) return {1, 0, least, AddItems<uint8_t>(count, item, out)};
+  if (most - least <= 0xFFFF) return {2, 0, least, AddItems<uint16_t>(count, item, out)};
+  return {4, 0, least, AddItems<uint32_t>(count, item, out)};
+}
+
+bool IsExact(double number, double scale) {
+  const double whole = std::nearbyint(number * scale) + 0.0;  // Adding 0 makes -0 inexact.
+  return std::abs(whole) < 0x1p52 &&
+         std::bit_cast<uint64_t>(whole / scale) == std::bit_cast<uint64_t>(number);
+}
+
+// The fewest decimals that write every number exactly.
+std::optional<uint8_t> CommonDecimals(std::span<const double> numbers) {
+  for (size_t decimals = 0; decimals < kScales.size(); ++decimals) {
+    const auto exact = [&](double number) { return IsExact(number, kScales[decimals]); };
+    if (std::ranges::all_of(numbers, exact)) return decimals;
+  }
+  return {};
+}
+
+template <typename Item, typename Use>
+[[gnu::always_inline]] inline void ForEachAs(const void* array, const Positions& at, Use use) {
+  const Item* items = static_cast<const Item*>(array);
+  if (at.list.empty()) {
+    items += at.begin;
+    for (size_t i = 0, count = at.end - at.begin; i < count; ++i) use(i, items[i]);
+  } else {
+    const Indexes list = at.list;
+    for (size_t i = 0; i < list.size(); ++i) use(i, items[list[i]]);
+  }
+}
+
+template <typename Use>
+[[gnu::always_inline]] inline void ForEach(int width, const void* array, const Positions& at,
+                                           Use use) {
+  if (width == 0) {
+    for (size_t i = 0, count = at.size(); i < count; ++i) use(i, uint8_t{0});
+  } else if (width == 1) {
+    ForEachAs<uint8_t>(array, at, use);
+  } else if (width == 2) {
+    ForEachAs<uint16_t>(array, at, use);
+  } else {
+    ForEachAs<uint32_t>(array, at, use);
+  }
+}
+
+QUERN_VECTORISED void WidenCodes(const PackedArray& array, const void* items, const Positions& at,
+                                 uint32_t* __restrict out) {
+  const auto base = static_cast<uint32_t>(array.base);
+  ForEach(array.width, items, at, [=](size_t i, auto item) { out[i] = base + item; });
+}
+
+QUERN_VECTORISED void WidenNumbers(const PackedArray& array, const void* items, const Positions& at,
+                                   double* __restrict out) {
+  const auto base = static_cast<double>(array.base);
+  const double scale = kScales.at(array.decimals);
+  if (array.width == sizeof(double)) {
+    ForEachAs<double>(items, at, [=](size_t i, double item) { out[i] = item; });
+  } else if (array.decimals == 0) {
+    ForEach(array.width, items, at, [=](size_t i, auto item) { out[i] = base + item; });
+  } else {
+    ForEach(array.width, items, at, [=](size_t i, auto item) { out[i] = (base + item) / scale; });
+  }
+}
+
+QUERN_VECTORISED void MarkItems(int width, const void* items, const Positions& at, uint32_t least,
+                                uint32_t most, uint8_t* __restrict marks) {
+  ForEach(width, items, at, [=](size_t i, auto item) {
+    using Item = decltype(item);
+    marks[i] |= static_cast<Item>(item - least) <= static_cast<Item>(most - least) ? 1 : 0;
+  });
+}
+
+}  // namespace
+
+PackedArray Pack(std::span<const uint32_t> codes, BlobWriter& out) {
+  const auto get = [&](size_t i) { return static_cast<int32_t>(codes[i]); };
+  int32_t least = codes.empty() ? 0 : get(0);
+  int32_t most = least;
+  for (size_t i = 0; i < codes.size(); ++i) {
+    least = std::min(least, get(i));
+    most = std::max(most, get(i));
+  }
+  return PackRange(codes.size(), least, most, get, out);
+}
+
+PackedArray Pack(std::span<const double> numbers, BlobWriter& out) {
+  if (numbers.empty()) return {};
+  if (const std::optional<uint8_t> decimals = CommonDecimals(numbers)) {
+    const auto whole = [scale = kScales[*decimals]](double number) {
+      return static_cast<int64_t>(std::nearbyint(number * scale));
+    };
+    double least = numbers[0];
+    double most = least;
+    for (const double number : numbers) {
+      least = std::min(least, number);
+      most = std::max(most, number);
+    }
+    if (whole(most) - whole(least) <= kWidestItem) {
+      const auto get = [&](size_t i) { return whole(numbers[i]); };
+      PackedArray array = PackRange(numbers.size(), whole(least), whole(most), get, out);
+      array.decimals = *decimals;
+      return array;
+    }
+  }
+  return {sizeof(double), 0, 0, out.Add(BytesOf(numbers))};
+}
+
+const void* PackedReader::Items(const Positions& positions) const {
+  if (array_.width == 0 || positions.size() == 0) return nullptr;
+  if (items_ == nullptr) items_ = &files_->Open(array_.items);
+  const size_t skipped = size_t{positions.begin} * array_.width;
+  return items_->Read(skipped, size_t{positions.end} * array_.width - skipped).data() - skipped;
+}
+
+void PackedReader::Read(const Positions& positions, uint32_t* out) const {
+  WidenCodes(array_, Items(positions), positions, out);
+}
+
+void PackedReader::Read(const Positions& positions, double* out) const {
+  WidenNumbers(array_, Items(positions), positions, out);
+}
+
+void PackedReader::Mark(const Positions& positions, int64_t least, int64_t most,
+                        uint8_t* marks) const {
+  least = std::max(least, array_.base);
+  most = std::min(most, array_.base + (int64_t{1} << (8 * array_.width)) - 1);
+  if (least > most) return;
+  MarkItems(array_.width, Items(positions), positions, least - array_.base, most - array_.base,
+            marks);
+}
+
+}  // namespace quern

@@ -1,0 +1,69 @@
+// Arrays of codes or numbers, stored at the narrowest width that loses nothing.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <tuple>
+
+#include "base/buffer.h"
+#include "store/blob.h"
+
+namespace quern {
+
+// An item of 0, 1, 2 or 4 bytes stands for (base + item) / 10^decimals. One of 8 is a double.
+struct PackedArray {
+  uint8_t width = 0;
+  uint8_t decimals = 0;
+  int64_t base = 0;
+  Blob items;
+
+  auto Fields() { return std::tie(width, decimals, base, items); }
+};
+
+// Codes count as signed, so that the greatest ones pack well with the least.
+PackedArray Pack(std::span<const uint32_t> codes, BlobWriter& out);
+PackedArray Pack(std::span<const double> numbers, BlobWriter& out);
+
+// Positions in an array: those in `list`, which ascend, or if that is empty all in the range.
+struct Positions {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  Indexes list;
+
+  // Just those in `list`, even if there are none.
+  static Positions Of(Indexes list) {
+    return list.empty() ? Positions{} : Positions{list.front(), list.back() + 1, list};
+  }
+  uint32_t size() const { return list.empty() ? end - begin : list.size(); }
+  uint32_t operator[](size_t index) const { return list.empty() ? begin + index : list[index]; }
+};
+
+class PackedReader {
+ public:
+  PackedReader(BlobFiles& files, const PackedArray& array) : files_(&files), array_(array) {}
+
+  // Requires the type that was packed.
+  void Read(const Positions& positions, uint32_t* out) const;
+  void Read(const Positions& positions, double* out) const;
+
+  template <typename T>
+  Buffer<T> Read(const Positions& positions) const {
+    Buffer<T> values(positions.size());
+    Read(positions, values.data());
+    return values;
+  }
+
+  // Sets the mark of each position whose value is in [least, most], and leaves the other marks.
+  // Requires whole numbers less than 2^32 apart.
+  void Mark(const Positions& positions, int64_t least, int64_t most, uint8_t* marks) const;
+
+ private:
+  // The start of the array, once the pages of `positions` are verified.
+  const void* Items(const Positions& positions) const;
+
+  BlobFiles* files_;
+  PackedArray array_;
+  mutable const BlobReader* items_ = nullptr;
+};
+
+}  // namespace quern

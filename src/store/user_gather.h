@@ -1,0 +1,59 @@
+// Puts the rows of a range of users in order, across segments and merged ids.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "store/row_filter.h"
+#include "store/segment_rows.h"
+#include "store/user_runs.h"
+
+namespace quern {
+
+struct UserRows {
+  SegmentRows rows;
+  Buffer<uint32_t> users;  // As in RowBatch.
+  Buffer<uint32_t> starts;
+};
+
+class UserGather {
+ public:
+  // `lists` are in the order of their segments' first times. `identity_version` is the store's.
+  UserGather(std::vector<const RunList*> lists, RowFilter filter, uint64_t identity_version);
+
+  std::span<const RunList* const> lists() const { return lists_; }
+
+  // Each user's rows by time, then by arrival. Cheapest when `first` is the last call's `end`.
+  UserRows Gather(uint32_t first, uint32_t end);
+
+ private:
+  struct Run {
+    uint32_t user;   // Counts from the first of the range.
+    uint32_t begin;  // In the joined slices.
+    uint32_t size;
+  };
+
+  void AddRuns(const RunList& list, size_t from, size_t to, uint32_t first_code);
+  void KeepOnly(Indexes positions);
+  void SortRuns(uint32_t users);
+  void SortByTime(const SegmentRows& joined, Buffer<uint32_t>& order) const;
+
+  const std::vector<const RunList*> lists_;
+  const RowFilter filter_;
+  bool in_time_order_ = true;  // Whether joining a user's runs list by list is all it takes.
+  uint32_t next_code_ = 0;
+  std::vector<size_t> next_runs_;
+
+  // Of the call at hand.
+  std::vector<Slice> slices_;
+  uint32_t joined_size_ = 0;
+  Buffer<Run> runs_;
+  Buffer<Run> sorted_;
+  Buffer<uint32_t> counts_;
+};
+
+// One row for each user: that of the canonical id if it has one, and otherwise the last.
+SegmentRows ChooseProfiles(const UserRows& profiles, Indexes canonical_ids);
+
+}  // namespace quern
