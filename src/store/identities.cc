@@ -44,8 +44,10 @@ Identities::Identities(BlobFiles& files, const Manifest& manifest) {
 
 void Identities::Add(const Link& link) {
   nodes_.resize(std::max<size_t>({nodes_.size(), link.from + 1, link.to + 1}));
-  if (link.source == Link::kEvent) {
-    nodes_[Head(link.to)].size += nodes_[link.from].size;
+  if (link.source != Link::kMapping) {
+    Node& head = nodes_[Head(link.to)];
+    head.size += nodes_[link.from].size;
+    head.identified |= link.source == Link::kIdentified;
     nodes_[link.from].parent = link.to;
     return;
   }

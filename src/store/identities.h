@@ -12,8 +12,10 @@ namespace quern {
 // Says that `from` is the same user as `to`. Both are stored ids.
 struct Link {
   enum Source : uint32_t {  // NOLINT(performance-enum-size): a stored link has no padding.
-    kEvent,                 // `from` heads its cluster, and `to` is outside it.
-    kMapping,               // A row of a mapping table. It overrides all earlier links of `from`.
+    // For these two, `from` heads its cluster, and `to` is outside it.
+    kIdentified,  // An event says that `to` is a known user.
+    kMerged,      // An event says no more than that they are the same.
+    kMapping,     // A row of a mapping table. It overrides all other links of `from`.
   };
 
   uint32_t from;
@@ -35,7 +37,8 @@ class Identities {
   uint32_t Mapping(uint32_t id) const { return Get(id).mapping; }
   // The id at the head of the cluster that events have put `id` in.
   uint32_t Head(uint32_t id) const;
-  // Requires a head.
+  // These two require a head.
+  bool IsIdentified(uint32_t id) const { return Get(id).identified; }
   uint32_t ClusterSize(uint32_t id) const { return Get(id).size; }
 
  private:
@@ -43,6 +46,7 @@ class Identities {
     uint32_t parent = 0;
     uint32_t mapping = 0;
     uint32_t size = 1;
+    bool identified = false;
   };
 
   Node Get(uint32_t id) const { return id < nodes_.size() ? nodes_[id] : Node(); }

@@ -1,5 +1,7 @@
 #include "store/manifest.h"
 
+#include "base/error.h"
+
 namespace quern {
 namespace {
 
@@ -27,6 +29,14 @@ std::optional<uint32_t> Manifest::FindProperty(Table table, std::string_view nam
     if (columns(table)[column].info.name == name) return column;
   }
   return {};
+}
+
+void Manifest::RequireTimezone(const std::optional<std::string>& wanted) const {
+  if (!wanted || *wanted == timezone) return;
+  throw Error(ErrorCode::kUsage,
+              "the store's times are in {}, so it cannot take --timezone {}. Leave the flag out, "
+              "or import everything into a new store",
+              timezone, *wanted);
 }
 
 void Manifest::Apply(const Edit& edit) {

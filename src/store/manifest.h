@@ -103,6 +103,8 @@ struct Manifest {
   }
   const StoredStrings& ids() const { return columns(Table::kEvents)[kUserColumn].dictionary; }
   std::optional<uint32_t> FindProperty(Table table, std::string_view name) const;
+  // Throws kUsage if `wanted` is set to another zone.
+  void RequireTimezone(const std::optional<std::string>& wanted) const;
 
   // Changes whenever an id may have got another canonical id.
   uint64_t identity_version() const { return links.empty() ? 0 : SizeOf(links) + merge_ids; }

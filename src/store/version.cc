@@ -95,6 +95,10 @@ void StoreDirectory::Prepare(const Manifest& manifest) const {
   fs_->SyncDirectory(path_);
 }
 
+std::vector<std::string> StoreDirectory::PreparedPaths(uint64_t generation) const {
+  return {ManifestPath(generation), BlobPath(generation), path_ + std::string(kNextCurrent)};
+}
+
 void StoreDirectory::Publish() const {
   fs_->Rename(path_ + std::string(kNextCurrent), path_ + std::string(kCurrent));
   fs_->SyncDirectory(path_);

@@ -31,6 +31,7 @@ class StoreDirectory {
 
   // Writes a manifest and its empty log, and makes them and all other new names durable.
   void Prepare(const Manifest& manifest) const;
+  std::vector<std::string> PreparedPaths(uint64_t generation) const;
   // Commits the prepared manifest.
   void Publish() const;
 

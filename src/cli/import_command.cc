@@ -1,0 +1,36 @@
+#include <fmt/format.h>
+
+#include "cli/command.h"
+#include "cli/import_flags.h"
+#include "cli/interrupt.h"
+
+namespace quern {
+namespace {
+
+class ImportCommand : public Command {
+  void Declare(Flags& flags) override {
+    flags.List("PATH", "", "Files or folders of JSON or CSV, or - for standard input", paths_)
+        .required = true;
+    flags.Store(store_);
+    DeclareImportFlags(flags, options_);
+    flags.Size("--memory", "How much memory to use before spilling to disk", options_.memory);
+    flags.Count("--workers", "How many threads to use; by default one a core", options_.threads, 1,
+                1024);
+  }
+
+  void Run() override {
+    // Unfinished files are removed on the way out, and a sync in progress cannot be hurried.
+    SetInterruptGrace(std::chrono::seconds(paths_.front() == "-" ? 3 : 30));
+    fmt::print(stderr, "{}", ImportWithProgress(store_, paths_, options_).Text());
+  }
+
+  std::vector<std::string> paths_;
+  std::string store_;
+  ImportOptions options_;
+};
+
+const bool kAdded =
+    AddCommand<ImportCommand>("import", "Add Mixpanel exports, CSV or JSON files to a store");
+
+}  // namespace
+}  // namespace quern

@@ -1,0 +1,79 @@
+#include "formats/cell_text.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <string>
+
+#include "formats/text_reader.h"
+
+namespace quern {
+namespace {
+
+// A double holds any 15 digits.
+constexpr size_t kMostWholeDigits = 15;
+
+size_t CountDigits(std::string_view text) {
+  return std::ranges::find_if_not(text, absl::ascii_isdigit) - text.begin();
+}
+
+std::optional<double> ParsePlain(std::string_view text) {
+  const std::string_view body = text.substr(text.starts_with('-') ? 1 : 0);
+  const size_t whole = CountDigits(body);
+  if (whole > kMostWholeDigits || (whole > 1 && body[0] == '0')) return {};
+  // 12E3 is more often a product code than 12000.
+  const std::string_view rest = body.substr(whole);
+  const bool exponent = rest.size() > 2 && (rest[1] == '+' || rest[1] == '-');
+  if (!rest.empty() && (rest.size() < 2 || (rest[0] != '.' && !exponent))) return {};
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+// 1,234.5 and 1.234,5 and 2,5, given which mark is the decimal one.
+std::optional<double> ParseGrouped(std::string_view text, char group, char decimal) {
+  std::string plain(text.substr(0, text.starts_with('-') ? 1 : 0));
+  text.remove_prefix(plain.size());
+  size_t digits = CountDigits(text);
+  const bool may_group = digits > 0 && digits <= 3 && text[0] != '0';
+  plain += text.substr(0, digits);
+  for (text.remove_prefix(digits); may_group && text.starts_with(group); text.remove_prefix(4)) {
+    if (CountDigits(text.substr(1)) != 3) return {};
+    plain += text.substr(1, 3);
+  }
+  if (!text.empty() && text[0] != decimal) return {};
+  if (!text.empty()) plain.append(".").append(text.substr(1));
+  return ParsePlain(plain);
+}
+
+std::optional<double> ParseNumber(std::string_view text, bool decimal_comma) {
+  if (!absl::ascii_isdigit(text[0]) && text[0] != '-' && text[0] != '.') return {};
+  if (const std::optional<double> plain = ParsePlain(text)) return plain;
+  if (text.find(',') == std::string_view::npos) return {};
+  if (decimal_comma) {
+    if (const std::optional<double> number = ParseGrouped(text, '.', ',')) return number;
+  }
+  return ParseGrouped(text, ',', '.');
+}
+
+}  // namespace
+
+void TypeCell(bool decimal_comma, Field& cell) {
+  const std::string_view text = Trim(cell.text);
+  if (text.empty()) {
+    cell.kind = cell.text.empty() ? Field::Kind::kMissing : Field::Kind::kString;
+  } else if (const std::optional<double> number = ParseNumber(text, decimal_comma)) {
+    cell = {cell.name, Field::Kind::kNumber, text, *number};
+  } else if (text.size() == 4 && absl::EqualsIgnoreCase(text, "true")) {
+    cell.kind = Field::Kind::kTrue;
+  } else if (text.size() == 5 && absl::EqualsIgnoreCase(text, "false")) {
+    cell.kind = Field::Kind::kFalse;
+  } else {
+    cell.kind = Field::Kind::kString;
+  }
+}
+
+}  // namespace quern

@@ -1,0 +1,88 @@
+#include "formats/unpack.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <exception>
+#include <memory>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+namespace quern {
+namespace {
+
+class Archive final : public ByteStream {
+ public:
+  Archive(ByteStream& input, bool may_be_zip) : input_(input) {
+    archive_read_support_filter_gzip(archive_.get());
+    archive_read_support_filter_zstd(archive_.get());
+    archive_read_support_filter_bzip2(archive_.get());
+    archive_read_support_filter_xz(archive_.get());
+    archive_read_support_format_raw(archive_.get());
+    archive_read_support_format_empty(archive_.get());
+    if (may_be_zip) archive_read_support_format_zip_streamable(archive_.get());
+    Require(archive_read_open(archive_.get(), this, nullptr, Feed, nullptr));
+  }
+
+  // Null at the end.
+  archive_entry* NextEntry() {
+    archive_entry* entry = nullptr;
+    const int status = archive_read_next_header(archive_.get(), &entry);
+    if (status != ARCHIVE_WARN) Require(status);  // The warnings are about the names of entries.
+    return status == ARCHIVE_EOF ? nullptr : entry;
+  }
+  bool is_zip() const { return archive_format(archive_.get()) == ARCHIVE_FORMAT_ZIP; }
+
+  size_t Read(char* into, size_t size) override {
+    return Require(archive_read_data(archive_.get(), into, size));
+  }
+
+ private:
+  static la_ssize_t Feed(archive* /*archive*/, void* data, const void** block) {
+    auto& self = *static_cast<Archive*>(data);
+    *block = self.block_.data();
+    try {
+      return static_cast<la_ssize_t>(self.input_.Read(self.block_.data(), self.block_.size()));
+    } catch (...) {
+      self.input_error_ = std::current_exception();
+      return ARCHIVE_FATAL;
+    }
+  }
+
+  la_ssize_t Require(la_ssize_t result) const {
+    if (input_error_) std::rethrow_exception(input_error_);
+    if (result >= 0) return result;
+    const char* reason = archive_error_string(archive_.get());
+    throw Error(ErrorCode::kBadInput, "the compressed data is damaged or cut short: {}",
+                reason != nullptr ? reason : "it cannot be unpacked");
+  }
+
+  ByteStream& input_;
+  Buffer<char> block_ = Buffer<char>(128 << 10);
+  std::exception_ptr input_error_;
+  std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
+                                                                  archive_read_free};
+};
+
+}  // namespace
+
+void Unpack(ByteStream& input, const std::string& name,
+            const std::function<void(const std::string&, ByteStream&)>& use) {
+  Archive outer(input, /*may_be_zip=*/true);
+  while (archive_entry* entry = outer.NextEntry()) {
+    if (!outer.is_zip()) return use(name, outer);
+    const char* spelled = archive_entry_pathname(entry);
+    const std::string path = spelled != nullptr ? spelled : "?";
+    if (path == "[Content_Types].xml" || path.starts_with("xl/")) {
+      throw Error(ErrorCode::kBadInput, "this is an Excel workbook. Save it as CSV");
+    }
+    const bool hidden = path[path.rfind('/') + 1] == '.';
+    if (archive_entry_filetype(entry) != AE_IFREG || hidden) continue;
+    const std::string inner_name = fmt::format("{}/{}", name, path);
+    Archive inner(outer, /*may_be_zip=*/false);
+    if (inner.NextEntry() != nullptr) use(inner_name, inner);
+  }
+}
+
+}  // namespace quern

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/file_system.h"
+
+namespace quern {
+
+// Calls `use` with the name and the content of each file in `input`: just one unless it is a zip
+// archive. Compression (gzip, zstd, bzip2, xz) is recognised by content, and undone. Damage throws
+// kBadInput.
+void Unpack(ByteStream& input, const std::string& name,
+            const std::function<void(const std::string&, ByteStream&)>& use);
+
+}  // namespace quern

@@ -1,0 +1,133 @@
+#include "ingest/batch_builder.h"
+
+#include "base/datetime.h"
+#include "store/partition.h"
+
+namespace quern {
+namespace {
+
+constexpr size_t kLongestEntry = 1024;
+
+// Whether it is a whole number with more digits than a double is sure to keep.
+bool IsLongInteger(std::string_view spelled) {
+  return spelled.size() > 15 && spelled.find_first_not_of("-0123456789") == std::string_view::npos;
+}
+
+}  // namespace
+
+uint32_t BatchBuilder::Strings::Add(std::string_view text) {
+  constexpr uint32_t kTrial = 2048;
+  if (++uses_ == kTrial && distinct_.size() > kTrial * 3 / 4) {
+    all_ = std::exchange(distinct_, {}).Release();
+  }
+  if (all_.empty()) return distinct_.Add(text);
+  all_.Add(text);
+  return all_.size() - 1;
+}
+
+StagedStrings BatchBuilder::Strings::Finish(Spill& spill) && {
+  return {{spill, all_.empty() ? std::move(distinct_).Release() : std::move(all_)}, uses_};
+}
+
+BatchBuilder::Column& BatchBuilder::Find(std::string_view name, Column*& guess) {
+  if (guess != nullptr && guess->name == name) return *guess;
+  const uint32_t number = property_names_.Add(name);
+  if (number == properties_.size()) properties_.push_back({std::string(name), name == kInsertId});
+  guess = &properties_[number];
+  return *guess;
+}
+
+void BatchBuilder::Set(Column& column, uint32_t row, const Field& field) {
+  Cells& cells = column.cells;
+  if (cells.size() > 0 && cells.row(cells.size() - 1) == row) cells.RemoveLast();
+  switch (field.kind) {
+    case Field::Kind::kMissing:
+      return;
+    case Field::Kind::kNull:
+      return cells.Add(row, kNullCode);
+    case Field::Kind::kFalse:
+      return cells.Add(row, kFalseCode);
+    case Field::Kind::kTrue:
+      return cells.Add(row, kTrueCode);
+    case Field::Kind::kNumber:
+      cells.Add(row, kNumberCode);
+      cells.SetNumber(field.number);
+      if (IsLongInteger(field.text)) cells.SetText(field.text);
+      return;
+    case Field::Kind::kNested:
+      cells.Add(row, kNestedCode);
+      return cells.SetText(field.text);
+    case Field::Kind::kString:
+      break;
+  }
+  if (const std::optional<int64_t> date = ParseDateTime(field.text)) {
+    cells.Add(row, kDateCode);
+    cells.SetNumber(static_cast<double>(*date));
+    if (field.text.size() != std::string_view("YYYY-MM-DDTHH:MM:SS").size()) cells.SetText(field.text);
+  } else if (column.always_loose || field.text.size() > kLongestEntry) {
+    cells.Add(row, kLooseCode);
+    cells.SetText(field.text);
+  } else {
+    cells.Add(row, kFirstEntry + column.strings.Add(field.text));
+  }
+}
+
+void BatchBuilder::Add(const NewRow& row) {
+  size_t longest = std::max(row.id.size(), row.name.size());
+  for (const Field& field : row.properties) longest = std::max(longest, field.name.size());
+  if (longest > kLongestName) {
+    throw Error(ErrorCode::kBadInput, "an id or a name is longer than {} KiB", kLongestName >> 10);
+  }
+  const uint32_t number = rows_.ids.size();
+  rows_.ids.push_back(row.id.empty() ? kNoId : ids_.Add(row.id) + 1);
+  rows_.times.push_back(static_cast<double>(row.time.milliseconds));
+  rows_.time_kinds.push_back(row.time_kind);
+  if (row.time.nanoseconds != 0) {
+    rows_.nanoseconds.resize(number, 0);
+    rows_.nanoseconds.push_back(row.time.nanoseconds);
+  }
+  if (table_ == Table::kEvents) names_.cells.Add(number, kFirstEntry + names_.strings.Add(row.name));
+  if (row.sampling_factor != 1) {
+    Set(sampling_, number, {.kind = Field::Kind::kNumber, .number = row.sampling_factor});
+  }
+  Column** guess = &first_;
+  for (const Field& field : row.properties) {
+    Column& column = Find(field.name, *guess);
+    Set(column, number, field);
+    guess = &column.next;
+  }
+}
+
+void BatchBuilder::Claim(IdClaim::Kind kind, std::string_view from, std::string_view to,
+                         int64_t time) {
+  if (from.empty() || to.empty() || std::max(from.size(), to.size()) > kLongestName) return;
+  const IdClaim claim = {kind, ids_.Add(from), ids_.Add(to), time};
+  IdClaim* last = claims_.empty() ? nullptr : &claims_.back();
+  if (last != nullptr && last->kind == kind && last->from == claim.from && last->to == claim.to) {
+    last->time = std::min(last->time, time);
+  } else {
+    claims_.push_back(claim);
+  }
+}
+
+StagedBatch BatchBuilder::Finish(Spill& spill) && {
+  StagedBatch batch = {table_, static_cast<uint32_t>(rows_.ids.size())};
+  for (size_t row = 0; row < batch.size; row += Partition::Forecast::kStride) {
+    batch.time_samples.push_back(rows_.times[row]);
+  }
+  if (!rows_.nanoseconds.empty()) rows_.nanoseconds.resize(batch.size, 0);
+  batch.rows = {spill, std::move(rows_)};
+  batch.ids = std::move(ids_).Finish(spill);
+  batch.claims = {spill, std::move(claims_)};
+  const auto finish = [&](uint32_t id, Column& column) {
+    if (column.cells.size() == 0) return;
+    batch.columns.push_back({id, std::move(column.name), {spill, std::move(column.cells)},
+                             std::move(column.strings).Finish(spill)});
+  };
+  finish(kNameColumn, names_);
+  finish(kSamplingColumn, sampling_);
+  for (Column& column : properties_) finish(kFirstProperty, column);
+  return batch;
+}
+
+}  // namespace quern

@@ -1,0 +1,119 @@
+#include "ingest/row_collector.h"
+
+#include "base/json.h"
+#include "formats/text_reader.h"
+#include "ingest/links.h"
+
+namespace quern {
+
+std::string_view TextOf(const Field* field) {
+  if (field == nullptr || field->nullish()) return {};
+  if (field->is(Field::Kind::kNested)) {
+    throw Error(ErrorCode::kBadInput, "'{}' must be text or a number, but is {}", field->name,
+                Excerpt(field->text));
+  }
+  return field->text;
+}
+
+bool IsDecimalId(std::string_view id) {
+  return id.size() > 2 && id.ends_with(".0") &&
+         id.find_first_not_of("0123456789", id[0] == '-' ? 1 : 0) == id.size() - 2;
+}
+
+ParsedTime RowCollector::ReadTime(const Field* field) const {
+  const std::string_view text = TextOf(field);
+  if (text.empty()) throw Error(ErrorCode::kBadInput, "the event has no time");
+  const std::optional<int> digits =
+      epoch_unit_ ? std::optional(3 * static_cast<int>(*epoch_unit_)) : std::nullopt;
+  std::optional<ParsedTime> time = ParseTime(text, digits);
+  // JSON may write 1.7092512e9. In a spreadsheet's 1.70925E+12, the last digits are lost.
+  if (!time && field->is(Field::Kind::kNumber) && text.find('E') == std::string_view::npos) {
+    time = ParseTime(fmt::format("{:.6f}", field->number), digits);
+  }
+  if (!time) {
+    throw Error(ErrorCode::kBadInput,
+                "\"{}\" in '{}' is not a time. Write one as 2024-03-01 09:30:00, or as a whole "
+                "epoch number",
+                Excerpt(text), field->name);
+  }
+  return *time;
+}
+
+void RowCollector::NoteId(std::string_view id) {
+  ++rows_;
+  has_plain_ids_ = has_plain_ids_ || (!id.empty() && !IsDecimalId(id));
+}
+
+void RowCollector::AddEvent(const NewRow& event) {
+  if (event.name.empty()) throw Error(ErrorCode::kBadInput, "the event has no name");
+  events_.Add(event);
+  NoteId(event.id);
+  evidence_.Add(event.time, event.time_kind);
+  const Field* processed = FindField(event.properties, kProcessingTime);
+  if (processed != nullptr && processed->is(Field::Kind::kNumber) &&
+      event.time_kind == TimeKind::kUsuallyUtc) {
+    evidence_.AddProcessingTime(event.time.milliseconds, processed->number);
+  }
+  ReadLinks(event);
+}
+
+void RowCollector::Claim(IdClaim::Kind kind, std::string_view from, std::string_view to,
+                         int64_t time) {
+  if (from != to && !IsPlaceholderId(from) && !IsPlaceholderId(to)) {
+    events_.Claim(kind, from, to, time);
+  }
+}
+
+void RowCollector::ReadLinks(const NewRow& event) {
+  using Kind = IdClaim::Kind;
+  const int64_t time = event.time.milliseconds;
+  const auto id = [&](std::string_view name, std::string_view otherwise = {}) {
+    const Field* field = FindField(event.properties, name);
+    return field == nullptr || field->is(Field::Kind::kNested) ? otherwise : TextOf(field);
+  };
+  if (const std::string_view user = id("$user_id"); !user.empty()) {
+    if (const std::string_view device = id("$device_id"); !IsPlaceholderId(device)) {
+      Claim(Kind::kDevice, device_.assign("$device:").append(device), user, time);
+    }
+  }
+  if (event.name == "$identify") {
+    Claim(Kind::kIdentify, id("$anon_id", id("$anon_distinct_id")), id("$identified_id", event.id),
+          time);
+  } else if (event.name == "$create_alias") {
+    Claim(Kind::kAlias, event.id, id("alias"), time);
+  } else if (event.name == "$merge") {
+    const Field* list = FindField(event.properties, "$distinct_ids");
+    if (list == nullptr || !list->is(Field::Kind::kNested)) return;
+    const Value ids = ParseJson(list->text);
+    const auto item = [&](std::string_view index) {
+      const Value value = ids.Member(index);
+      return value.is(Value::Kind::kString) ? value.text() : ToJson(value);
+    };
+    Claim(Kind::kMerge, item("0"), item("1"), time);
+  }
+}
+
+void RowCollector::AddProfile(std::string_view id, std::span<const Field> properties) {
+  if (id.empty()) throw Error(ErrorCode::kBadInput, "the profile has no id");
+  NewRow profile = {.id = id, .properties = properties};
+  if (const Field* last_seen = FindField(properties, "$last_seen")) {
+    profile.time.milliseconds = ParseTime(last_seen->text, {}).value_or(ParsedTime()).milliseconds;
+  }
+  people_.Add(profile);
+  NoteId(id);
+}
+
+void RowCollector::AddMapping(std::string_view id, std::string_view resolved_id) {
+  events_.Claim(IdClaim::Kind::kMapping, id, resolved_id, 0);
+  NoteId(id);
+}
+
+std::vector<StagedBatch> RowCollector::Finish(Spill& spill) && {
+  std::vector<StagedBatch> batches;
+  for (BatchBuilder* builder : {&events_, &people_}) {
+    if (!builder->empty()) batches.push_back(std::move(*builder).Finish(spill));
+  }
+  return batches;
+}
+
+}  // namespace quern
