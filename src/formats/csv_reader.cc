@@ -181,11 +181,13 @@ CsvTable DetectCsv(std::string_view head, const std::function<int(std::span<cons
     for (int line = 0; line < kMostTitleLines && !rows.done() && rows.Next(cells); ++line) {
       while (!cells.empty() && Trim(cells.back().text).empty()) cells.pop_back();
       for (Field& cell : cells) cell.name = Trim(cell.text);
-      const std::tuple merit(score(cells), cells.size() > 1 ? -line : -kMostTitleLines, cells.size());
+      const std::tuple merit(score(cells), cells.size() > 1 ? -line : -kMostTitleLines,
+                             cells.size());
       if (merit <= best) continue;
       best = merit;
       const auto padded = [](const Field& cell) { return cell.name != cell.text; };
-      dialect = {separator, line_end, 2 * std::ranges::count_if(cells, padded) >= std::ssize(cells)};
+      dialect = {separator, line_end,
+                 2 * std::ranges::count_if(cells, padded) >= std::ssize(cells)};
       header.clear();
       for (const Field& cell : cells) header.emplace_back(dialect.padded ? cell.name : cell.text);
       header_end = rows.position();

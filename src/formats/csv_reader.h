@@ -20,7 +20,6 @@ struct CsvTable {
 
 // Finds the separator and the header, which may have titles above it. The header is the first line
 // whose cells `score` likes best, and among those the one with the most.
-CsvTable DetectCsv(std::string_view head,
-                   const std::function<int(std::span<const Field>)>& score);
+CsvTable DetectCsv(std::string_view head, const std::function<int(std::span<const Field>)>& score);
 
 }  // namespace quern

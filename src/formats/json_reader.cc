@@ -106,8 +106,8 @@ std::unique_ptr<TextFormat> DetectJson(std::string_view head) {
   // Lines need no scan to be cut, and a broken one cannot swallow those after it.
   const std::string_view line = head.substr(0, head.find('\n'));
   const size_t end = ObjectEnd(line, 0);
-  const bool lines = end == kNone ? head.substr(line.size()).starts_with("\n{")
-                                  : line.find('{', end) == kNone;
+  const bool lines =
+      end == kNone ? head.substr(line.size()).starts_with("\n{") : line.find('{', end) == kNone;
   if (lines) return std::make_unique<JsonLines>();
   return std::make_unique<JsonDocuments>();
 }
@@ -140,13 +140,13 @@ class JsonRecordParser::State {
     ondemand::document document =
         parser_.iterate(text.data(), text.size(), text.size() + TextReader::kPadding);
     for (auto member : document.get_object()) {
-      ondemand::field field = std::move(member).value();
+      ondemand::field field = std::move(member);
       const std::string_view name = Name(field);
       if ((name == "properties" || name == "$properties") &&
           field.value().type().value() == ondemand::json_type::object) {
         record_.has_properties = true;
         for (auto inner : field.value().get_object()) {
-          ondemand::field property = std::move(inner).value();
+          ondemand::field property = std::move(inner);
           Read(Name(property), property.value(), record_.properties);
         }
       } else {
@@ -162,7 +162,8 @@ class JsonRecordParser::State {
 
   std::string_view Name(ondemand::field& field) {
     const std::string_view raw = field.escaped_key();
-    return escapes_ && HasEscape(raw) ? field.unescaped_key(/*allow_replacement=*/true).value() : raw;
+    return escapes_ && HasEscape(raw) ? field.unescaped_key(/*allow_replacement=*/true).value()
+                                      : raw;
   }
 
   void Read(std::string_view name, ondemand::value& value, std::vector<Field>& fields) {
@@ -234,8 +235,9 @@ const Record& JsonRecordParser::ParsePadded(std::string_view object) {
     if (error.error() == simdjson::UTF8_ERROR) ThrowNotUtf8();
     if (object.ends_with("terminated early")) RejectExportNotice("terminated early");
     const std::string_view what = error.what();
-    throw Error(ErrorCode::kBadInput, "malformed JSON: {}",
-                object.ends_with('}') ? what.substr(what.find(' ') + 1) : "the record is cut short");
+    throw Error(
+        ErrorCode::kBadInput, "malformed JSON: {}",
+        object.ends_with('}') ? what.substr(what.find(' ') + 1) : "the record is cut short");
   }
 }
 

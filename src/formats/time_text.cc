@@ -18,8 +18,8 @@ using Form = ParsedTime::Form;
 
 constexpr int64_t kEarliest = -62'135'596'800'000;
 constexpr int64_t kLatest = 253'402'300'799'999;
-constexpr std::array<int64_t, 10> kPowers = {1,       10,        100,        1000,        10'000,
-                                             100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
+constexpr std::array<int64_t, 10> kPowers = {
+    1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
 constexpr std::array<std::string_view, 12> kMonths = {
     "january", "february", "march",     "april",   "may",      "june",
     "july",    "august",   "september", "october", "november", "december"};
@@ -93,7 +93,8 @@ std::optional<int64_t> DayStart(int64_t year, int64_t month, int64_t day) {
 
 ParsedTime FromNanoseconds(__int128 nanoseconds, Form form) {
   const auto beyond = static_cast<int64_t>((nanoseconds % 1'000'000 + 1'000'000) % 1'000'000);
-  return {static_cast<int64_t>((nanoseconds - beyond) / 1'000'000), static_cast<uint32_t>(beyond), form};
+  return {static_cast<int64_t>((nanoseconds - beyond) / 1'000'000), static_cast<uint32_t>(beyond),
+          form};
 }
 
 std::optional<ParsedTime> ParseEpoch(Scanner in, std::optional<int> epoch_digits) {
@@ -172,7 +173,8 @@ bool AddTimeOfDay(Scanner& in, ParsedTime& time) {
     if (hour.value > 12) return false;
     hour.value = hour.value % 12 + (pm ? 12 : 0);
   }
-  time.milliseconds += ((hour.value * 60 + minute.value) * 60 + second.value) * 1000 + fraction / 1'000'000;
+  time.milliseconds +=
+      ((hour.value * 60 + minute.value) * 60 + second.value) * 1000 + fraction / 1'000'000;
   time.nanoseconds = fraction % 1'000'000;
   return minute.digits == 2 && hour.value < 24 && minute.value < 60 && second.value <= 60;
 }
@@ -211,10 +213,12 @@ std::optional<ParsedTime> ParseTime(std::string_view text, std::optional<int> ep
 }
 
 int64_t SwapDayAndMonth(int64_t milliseconds) {
-  const auto day = chrono::floor<chrono::days>(chrono::sys_time(chrono::milliseconds(milliseconds)));
+  const auto day =
+      chrono::floor<chrono::days>(chrono::sys_time(chrono::milliseconds(milliseconds)));
   const chrono::year_month_day date(day);
-  const std::optional<int64_t> swapped = DayStart(static_cast<int>(date.year()), static_cast<unsigned>(date.day()),
-                                                  static_cast<unsigned>(date.month()));
+  const std::optional<int64_t> swapped =
+      DayStart(static_cast<int>(date.year()), static_cast<unsigned>(date.day()),
+               static_cast<unsigned>(date.month()));
   return milliseconds - day.time_since_epoch().count() * kDayMs + swapped.value();
 }
 

@@ -63,7 +63,8 @@ void BatchBuilder::Set(Column& column, uint32_t row, const Field& field) {
   if (const std::optional<int64_t> date = ParseDateTime(field.text)) {
     cells.Add(row, kDateCode);
     cells.SetNumber(static_cast<double>(*date));
-    if (field.text.size() != std::string_view("YYYY-MM-DDTHH:MM:SS").size()) cells.SetText(field.text);
+    if (field.text.size() != std::string_view("YYYY-MM-DDTHH:MM:SS").size())
+      cells.SetText(field.text);
   } else if (column.always_loose || field.text.size() > kLongestEntry) {
     cells.Add(row, kLooseCode);
     cells.SetText(field.text);
@@ -86,7 +87,8 @@ void BatchBuilder::Add(const NewRow& row) {
     rows_.nanoseconds.resize(number, 0);
     rows_.nanoseconds.push_back(row.time.nanoseconds);
   }
-  if (table_ == Table::kEvents) names_.cells.Add(number, kFirstEntry + names_.strings.Add(row.name));
+  if (table_ == Table::kEvents)
+    names_.cells.Add(number, kFirstEntry + names_.strings.Add(row.name));
   if (row.sampling_factor != 1) {
     Set(sampling_, number, {.kind = Field::Kind::kNumber, .number = row.sampling_factor});
   }
@@ -121,7 +123,9 @@ StagedBatch BatchBuilder::Finish(Spill& spill) && {
   batch.claims = {spill, std::move(claims_)};
   const auto finish = [&](uint32_t id, Column& column) {
     if (column.cells.size() == 0) return;
-    batch.columns.push_back({id, std::move(column.name), {spill, std::move(column.cells)},
+    batch.columns.push_back({id,
+                             std::move(column.name),
+                             {spill, std::move(column.cells)},
                              std::move(column.strings).Finish(spill)});
   };
   finish(kNameColumn, names_);

@@ -38,7 +38,8 @@ std::string DescribeUnits(uint32_t epoch_digits) {
 TimeKind KindOf(const ParsedTime& time, std::optional<TimeKind> usual) {
   if (time.form == Form::kInstant) return TimeKind::kInstant;
   if (time.form == Form::kEitherWay) return TimeKind::kEitherWay;
-  return usual.value_or(time.form == Form::kEpoch ? TimeKind::kUsuallyUtc : TimeKind::kUsuallyLocal);
+  return usual.value_or(time.form == Form::kEpoch ? TimeKind::kUsuallyUtc
+                                                  : TimeKind::kUsuallyLocal);
 }
 
 void TimeEvidence::Add(const ParsedTime& time, TimeKind kind) {
@@ -99,7 +100,8 @@ bool Clock::RunsOnWallClock(const TimeEvidence& evidence, std::vector<std::strin
   uint64_t rows = 0;
   for (const TimeEvidence::Lead& lead : leads) rows += lead.rows;
   // Daylight saving may halve the share of the commonest. Less than that is just late events.
-  if (commonest->rows == leads[TimeEvidence::kMostQuarterHours].rows || commonest->rows * 3 < rows) {
+  if (commonest->rows == leads[TimeEvidence::kMostQuarterHours].rows ||
+      commonest->rows * 3 < rows) {
     return false;
   }
   const int lead = static_cast<int>(commonest - leads.begin()) - TimeEvidence::kMostQuarterHours;
@@ -130,7 +132,8 @@ bool Clock::IsDayFirst(const TimeEvidence& evidence, const ImportOptions& option
     throw Error(ErrorCode::kBadInput,
                 "its dates are ambiguous: one could be {} or {}. Say which comes first, with "
                 "--date-order dmy or --date-order mdy",
-                FormatDate(SwapDayAndMonth(evidence.either_way_)), FormatDate(evidence.either_way_));
+                FormatDate(SwapDayAndMonth(evidence.either_way_)),
+                FormatDate(evidence.either_way_));
   }
   return day_first;
 }

@@ -14,11 +14,12 @@
 namespace quern {
 
 struct Duplicates {
-  Buffer<uint32_t> dropped;                        // Rows of the piece.
+  Buffer<uint32_t> dropped;                       // Rows of the piece.
   std::map<uint32_t, Buffer<uint32_t>> replaced;  // Stored rows, by segment. They ascend.
 };
 
 // If a winner equals the stored row, that stays. With `live`, an event with no $insert_id is new.
-Duplicates FindDuplicates(const Piece& piece, BlobFiles& files, const Manifest& manifest, bool live);
+Duplicates FindDuplicates(const Piece& piece, BlobFiles& files, const Manifest& manifest,
+                          bool live);
 
 }  // namespace quern

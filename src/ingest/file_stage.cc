@@ -111,7 +111,8 @@ class FileStage {
     format_ = DetectJson(head);
     if (format_ || head.empty()) return;
     if (head.find('\0') != std::string_view::npos) {
-      throw Error(ErrorCode::kBadInput, "this is not JSON or CSV text. If it is, name its --encoding");
+      throw Error(ErrorCode::kBadInput,
+                  "this is not JSON or CSV text. If it is, name its --encoding");
     }
     RejectExportNotice(head);
     CsvTable table = DetectCsv(reader.head(), [&](auto cells) { return columns_.Score(cells); });
@@ -149,11 +150,11 @@ class FileStage {
   }
 
   void Collect(ParsedChunk& chunk) {
-      columns_.Merge(chunk.columns);
-      // If no row at all could be read, the missing column is the fault.
-      if (chunk.fatal && columns_.used() && staged_.rows + chunk.rows == 1) {
-        columns_.RequireComplete(/*anonymous=*/true);
-      }
+    columns_.Merge(chunk.columns);
+    // If no row at all could be read, the missing column is the fault.
+    if (chunk.fatal && columns_.used() && staged_.rows + chunk.rows == 1) {
+      columns_.RequireComplete(/*anonymous=*/true);
+    }
     for (const ParsedChunk::Fault& fault : chunk.faults) {
       const std::string text = fmt::format("line {}: {}", line_ + fault.line, fault.reason);
       if (chunk.fatal) {
@@ -177,7 +178,8 @@ class FileStage {
       columns_.RequireComplete(/*anonymous=*/false);
     }
     if (const std::string note = columns_.Describe(); !note.empty()) staged_.notes.push_back(note);
-    const auto clock = std::make_shared<Clock>(setup_.zone, evidence_, setup_.options, staged_.notes);
+    const auto clock =
+        std::make_shared<Clock>(setup_.zone, evidence_, setup_.options, staged_.notes);
     for (StagedBatch& batch : staged_.batches) {
       batch.clock = clock;
       if (!has_plain_ids_) DropDecimalZeros(batch.ids, setup_.spill);

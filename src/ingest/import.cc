@@ -219,7 +219,8 @@ ImportSummary Import(FileSystem& fs, const std::string& directory,
   for (const std::string& path : paths) {
     const size_t before = files.size();
     AddFiles(fs, path, files);
-    if (files.size() == before) throw Error(ErrorCode::kBadInput, "{} has no files to import", path);
+    if (files.size() == before)
+      throw Error(ErrorCode::kBadInput, "{} has no files to import", path);
   }
   const bool existed = fs.Status(directory).has_value();
   try {

@@ -14,8 +14,8 @@ std::string Counted(uint64_t count, std::string_view noun) {
 }  // namespace
 
 std::string ImportSummary::Text() const {
-  std::string text = fmt::format("Read {} from {}: {}", Counted(rows, "row"), Counted(files, "file"),
-                                 Counted(events, "new event"));
+  std::string text = fmt::format("Read {} from {}: {}", Counted(rows, "row"),
+                                 Counted(files, "file"), Counted(events, "new event"));
   if (profiles > 0) text += ", " + Counted(profiles, "new or changed profile");
   text += fmt::format(", {}, {} rejected", Counted(duplicates, "duplicate"), FormatCount(rejected));
   if (links > 0) text += ", " + Counted(links, "identity link");

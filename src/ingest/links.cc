@@ -37,8 +37,25 @@ std::optional<Link> Decide(const IdClaim& claim, const Identities& identities) {
 
 bool IsPlaceholderId(std::string_view id) {
   constexpr std::array<std::string_view, 19> kPlaceholders = {
-      "00000000-0000-0000-0000-000000000000", "anon", "anonymous", "nil", "none", "null", "n/a",
-      "na", "undefined", "unknown", "<nil>", "0", "-1", "true", "false", "[]", "{}", "nan", ""};
+      "00000000-0000-0000-0000-000000000000",
+      "anon",
+      "anonymous",
+      "nil",
+      "none",
+      "null",
+      "n/a",
+      "na",
+      "undefined",
+      "unknown",
+      "<nil>",
+      "0",
+      "-1",
+      "true",
+      "false",
+      "[]",
+      "{}",
+      "nan",
+      ""};
   return std::ranges::any_of(kPlaceholders, [&](std::string_view placeholder) {
     return id.size() == placeholder.size() && absl::EqualsIgnoreCase(id, placeholder);
   });

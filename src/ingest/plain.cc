@@ -50,7 +50,8 @@ std::vector<std::string_view> PlainColumns::Candidates(Role role,
   };
   if (named_[role]) {
     collect([&](std::string_view name) { return name == *named_[role]; });
-    collect([&](std::string_view name) { return absl::EqualsIgnoreCase(name, Trim(*named_[role])); });
+    collect(
+        [&](std::string_view name) { return absl::EqualsIgnoreCase(name, Trim(*named_[role])); });
     return found;
   }
   for (const std::string_view usual : kUsualNames[role]) {

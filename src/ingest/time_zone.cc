@@ -13,10 +13,10 @@ struct TimeZone::Rules {
 TimeZone::TimeZone(const std::string& name) : name_(name) {
   if (name == "UTC") return;
   absl::TimeZone zone;
-  const bool is_name = !name.empty() && name[0] >= 'A' && name[0] <= 'Z' &&
-                       name.find('.') == std::string::npos;
-  if (!is_name || (!absl::LoadTimeZone(QUERN_ZONEINFO "/" + name, &zone) &&
-                   !absl::LoadTimeZone(name, &zone))) {
+  const bool is_name =
+      !name.empty() && name[0] >= 'A' && name[0] <= 'Z' && name.find('.') == std::string::npos;
+  if (!is_name ||
+      (!absl::LoadTimeZone(QUERN_ZONEINFO "/" + name, &zone) && !absl::LoadTimeZone(name, &zone))) {
     throw Error(ErrorCode::kUsage,
                 "'{}' is not a time zone. Use an IANA name, such as America/New_York or UTC", name);
   }

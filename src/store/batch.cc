@@ -40,7 +40,8 @@ Cells Cells::Take(Indexes wanted) const {
   Matches matches = rows.empty() ? Matches() : Intersect(wanted, rows);
   const Indexes cells = rows.empty() ? Below(wanted, size()) : matches.right;
   return {column, std::move(matches.left), Pick(codes, cells),
-          Pick(numbers, Below(cells, numbers.size())), PickTexts(texts, Below(cells, texts.size()))};
+          Pick(numbers, Below(cells, numbers.size())),
+          PickTexts(texts, Below(cells, texts.size()))};
 }
 
 void Cells::Tally(int64_t weight, ColumnInfo& info) const {

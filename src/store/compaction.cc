@@ -134,7 +134,8 @@ class Compactor {
     return forecast;
   }
 
-  std::vector<StoredSegment> Rewrite(const Version& version, Indexes inputs, NewFiles& files) const {
+  std::vector<StoredSegment> Rewrite(const Version& version, Indexes inputs,
+                                     NewFiles& files) const {
     const StoreDirectory& directory = writer_.directory();
     const Manifest& manifest = version.manifest;
     const Table table = manifest.segments[inputs[0]].table;

@@ -33,7 +33,8 @@ Resources Resources::Of(uint64_t memory, unsigned threads) {
 
 Partition::Partition(Table table, Forecast forecast, const Resources& resources, Spill& spill)
     : table_(table), spill_(spill) {
-  const uint64_t row_bytes = kWorkBytesPerRow + forecast.bytes / std::max<uint64_t>(forecast.rows, 1);
+  const uint64_t row_bytes =
+      kWorkBytesPerRow + forecast.bytes / std::max<uint64_t>(forecast.rows, 1);
   const uint64_t affordable = resources.memory / 2 / row_bytes;
   const uint64_t piece_rows = std::clamp(affordable / 2, kLeastPieceRows, kMostSegmentRows);
   at_once_ = std::clamp<uint64_t>(affordable / piece_rows, 1, resources.threads);
@@ -42,10 +43,10 @@ Partition::Partition(Table table, Forecast forecast, const Resources& resources,
   if (forecast.rows <= piece_rows) return;
   std::ranges::sort(samples);
   for (auto first = samples.begin(); first != samples.end();) {
-    const auto end = table == Table::kPeople
-                         ? samples.end()
-                         : std::lower_bound(first, samples.end(),
-                                            NextMonthStart(static_cast<int64_t>(*first)));
+    const auto end =
+        table == Table::kPeople
+            ? samples.end()
+            : std::lower_bound(first, samples.end(), NextMonthStart(static_cast<int64_t>(*first)));
     const size_t count = end - first;
     const size_t pieces = (count * Forecast::kStride + piece_rows - 1) / piece_rows;
     for (size_t i = 1; i < pieces; ++i) {

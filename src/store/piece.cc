@@ -117,7 +117,8 @@ WrittenSegment Piece::Write(BlobWriter& out, unsigned threads,
       layout.ties = Pack(Pick(ties_, rows), out);
     } else {
       Edit::Column& count = written.counts[task - 1];
-      columns[task - 1] = WriteColumn(sources.at(count.column), size, threads, out, count.added.info);
+      columns[task - 1] =
+          WriteColumn(sources.at(count.column), size, threads, out, count.added.info);
     }
   });
   for (size_t i = 0; i < columns.size(); ++i) {

@@ -52,7 +52,8 @@ SegmentRows SegmentRows::Select(Indexes positions) const {
                           : Buffer<uint32_t>(positions.begin(), positions.end()));
   }
   const Slice& slice = slices_->front();
-  if (!slice.list.empty()) return SegmentRows(Slice::Of(*slice.segment, Pick(slice.list, positions)));
+  if (!slice.list.empty())
+    return SegmentRows(Slice::Of(*slice.segment, Pick(slice.list, positions)));
   Buffer<uint32_t> rows(positions.size());
   for (size_t i = 0, begin = slice.begin; i < rows.size(); ++i) rows[i] = begin + positions[i];
   return SegmentRows(Slice::Of(*slice.segment, std::move(rows)));

@@ -93,7 +93,8 @@ std::vector<SparseColumn> StoredRows::ReadSparse(Indexes columns) const {
     if (!rows.empty()) found.push_back({columns[0], rows, values.Take(rows)});
   }
   for (Cells& cells : rows_.ReadCells(columns)) {
-    Vector values = {.codes = cells.codes, .dictionary = snapshot_.dictionary(table_, cells.column)};
+    Vector values = {.codes = cells.codes,
+                     .dictionary = snapshot_.dictionary(table_, cells.column)};
     if (!cells.numbers.empty() && AnyNumeric(cells.codes)) {
       values.numbers = std::move(cells.numbers);
       values.numbers.resize(cells.size(), 0.0);

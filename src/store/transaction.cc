@@ -261,13 +261,15 @@ void Transaction::CommitManifest() {
 
   const StoreDirectory& directory = writer_.directory_;
   ++next.generation;
-  for (std::string& path : directory.PreparedPaths(next.generation)) new_files_.Own(std::move(path));
+  for (std::string& path : directory.PreparedPaths(next.generation))
+    new_files_.Own(std::move(path));
   directory.Prepare(next);
   new_files_.Keep();
   if (compacted_files_ != nullptr) compacted_files_->Keep();
   directory.Publish();
 
-  *version_ = {std::move(next), 0, 0, std::make_unique<BlobFiles>(directory.fs(), directory.path())};
+  *version_ = {std::move(next), 0, 0,
+               std::make_unique<BlobFiles>(directory.fs(), directory.path())};
   writer_.log_.reset();
   writer_.log_is_torn_ = changed_ = false;
   try {

@@ -26,7 +26,8 @@ std::optional<uint64_t> FileNumber(std::string_view name) {
   uint64_t number = 0;
   const char* end = std::from_chars(name.begin(), name.end(), number, 16).ptr;
   const std::string_view suffix(end, name.end());
-  if (end - name.begin() != 16 || (suffix != ".manifest" && name != BlobFileName(number))) return {};
+  if (end - name.begin() != 16 || (suffix != ".manifest" && name != BlobFileName(number)))
+    return {};
   return number;
 }
 
@@ -62,8 +63,8 @@ std::optional<uint64_t> StoreDirectory::CurrentGeneration() const {
   fs_->Open(path)->Read(text.data(), text.size() - 1);
   uint32_t format = 0;
   uint64_t generation = 0;
-  const int found = std::sscanf(text.c_str(), "Quern store, format %" SCNu32 "\n%" SCNx64, &format,
-                                &generation);
+  const int found =
+      std::sscanf(text.c_str(), "Quern store, format %" SCNu32 "\n%" SCNx64, &format, &generation);
   if (found >= 1 && format > kFormatVersion) {
     throw Error(ErrorCode::kCorrupt,
                 "the store in {} has format version {}, but this Quern reads only up to version "
@@ -90,8 +91,9 @@ void StoreDirectory::Prepare(const Manifest& manifest) const {
   WriteDurably(*fs_, ManifestPath(manifest.generation),
                Encode(HashBytes(bytes, manifest.generation)) + bytes);
   WriteDurably(*fs_, BlobPath(manifest.generation), "");
-  WriteDurably(*fs_, path_ + std::string(kNextCurrent),
-               fmt::format("Quern store, format {}\n{:016x}\n", kFormatVersion, manifest.generation));
+  WriteDurably(
+      *fs_, path_ + std::string(kNextCurrent),
+      fmt::format("Quern store, format {}\n{:016x}\n", kFormatVersion, manifest.generation));
   fs_->SyncDirectory(path_);
 }
 
