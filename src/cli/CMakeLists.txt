@@ -6,7 +6,7 @@ list(FILTER commands INCLUDE REGEX "_command\\.cc$")
 list(FILTER sources EXCLUDE REGEX "(_command|/main|/tools_main)\\.cc$")
 
 add_library(quern_cli STATIC ${sources})
-target_link_libraries(quern_cli PUBLIC quern_base PRIVATE CLI11::CLI11)
+target_link_libraries(quern_cli PUBLIC quern_query quern_formats quern_ingest PRIVATE CLI11::CLI11)
 set_source_files_properties(program.cc PROPERTIES
   COMPILE_DEFINITIONS QUERN_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O1)
 
@@ -16,10 +16,5 @@ target_link_libraries(quern PRIVATE quern_cli)
 
 add_executable(quern-tools tools_main.cc ${commands})
 target_link_libraries(quern-tools PRIVATE quern_cli)
-foreach(layer store formats ingest)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    target_link_libraries(quern-tools PRIVATE quern_${layer})
-  endif()
-endforeach()
 
 add_dependencies(programs quern quern-tools)

@@ -33,11 +33,6 @@ void Remove(const std::filesystem::path& path) {
   std::filesystem::remove_all(path, ignored);
 }
 
-void OnSignal(int signal) {
-  state.signal = signal;
-  sem_post(&state.signals);
-}
-
 void Watch() {
   while (sem_wait(&state.signals) != 0) continue;
   state.stop.request_stop();
@@ -50,12 +45,17 @@ void Watch() {
 
 }  // namespace
 
+void Interrupt(int signal) {
+  state.signal = signal;
+  sem_post(&state.signals);
+}
+
 void CatchInterrupts() {
   sem_init(&state.signals, 0, 0);
   std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGINT, OnSignal);
-  std::signal(SIGTERM, OnSignal);
-  if (std::signal(SIGHUP, OnSignal) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // Under nohup.
+  std::signal(SIGINT, Interrupt);
+  std::signal(SIGTERM, Interrupt);
+  if (std::signal(SIGHUP, Interrupt) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // Under nohup.
   std::thread(Watch).detach();
 }
 

@@ -14,6 +14,9 @@ namespace quern {
 // Called once, before a command runs. It also ignores SIGPIPE.
 void CatchInterrupts();
 
+// Acts as if `signal` had come.
+void Interrupt(int signal);
+
 // The default is one second.
 void SetInterruptGrace(std::chrono::milliseconds grace);
 

@@ -3,9 +3,11 @@
 #include <cstdio>
 #include <map>
 
+#include "base/display.h"
 #include "base/error.h"
 #include "cli/command.h"
 #include "cli/interrupt.h"
+#include "cli/output_file.h"
 
 namespace quern {
 namespace {
@@ -44,7 +46,7 @@ void AddFlag(CLI::App& app, const Flag& flag) {
 
 int Fail(std::string_view message, int status) {
   ExitIfInterrupted();
-  fmt::print(stderr, "quern: {}\n", message);
+  fmt::print(stderr, "quern: {}\n", EscapeControls(message, "\n\t"));
   return status;
 }
 
@@ -52,7 +54,7 @@ int RunCommand(Command& command) {
   try {
     CatchInterrupts();
     command.Run();
-    if (std::fflush(stdout) != 0) ThrowErrno("cannot write the output");
+    OutputFile("-").Commit();
     return 0;
   } catch (const Error& error) {
     return Fail(error.what(), error.code() == ErrorCode::kUsage ? kBadUsage : kFailed);

@@ -50,4 +50,10 @@ void ProgressBar::Clear() {
   if (std::exchange(drawn_, false)) std::fputs(kEraseLine, stderr);
 }
 
+void ProgressBar::Close() {
+  Clear();
+  const std::scoped_lock lock(mutex_);
+  next_draw_ = Clock::time_point::max();
+}
+
 }  // namespace quern

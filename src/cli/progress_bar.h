@@ -22,6 +22,8 @@ class ProgressBar {
 
   // Call this before printing anything else. A later update draws the line again.
   void Clear();
+  // Erases the line for good.
+  void Close();
 
  private:
   using Clock = std::chrono::steady_clock;

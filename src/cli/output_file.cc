@@ -1,0 +1,52 @@
+#include "cli/output_file.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <utility>
+
+#include "base/error.h"
+
+namespace quern {
+
+namespace fs = std::filesystem;
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  if (path_ == "-") return;
+  const fs::file_status old = fs::status(path_);
+  if (fs::exists(old) && !fs::is_regular_file(old)) {
+    file_ = std::fopen(path_.c_str(), "we");
+  } else {
+    target_ = fs::weakly_canonical(path_);
+    partial_.emplace(target_.parent_path() / fmt::format(".quern-{}-{}", getpid(), fmt::ptr(this)));
+    file_ = std::fopen(partial_->path().c_str(), "wxe");
+  }
+  if (file_ == nullptr) Fail();
+  if (fs::is_regular_file(old)) fs::permissions(partial_->path(), old.permissions());
+}
+
+OutputFile::~OutputFile() {
+  if (file_ != stdout) std::fclose(file_);
+}
+
+void OutputFile::Write(std::string_view bytes) {
+  ThrowIfInterrupted();
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) Fail();
+}
+
+void OutputFile::Flush() {
+  if (std::fflush(file_) != 0) Fail();
+}
+
+void OutputFile::Commit() {
+  Flush();
+  if (partial_ && std::rename(partial_->path().c_str(), target_.c_str()) != 0) Fail();
+}
+
+void OutputFile::Fail() const {
+  if (errno == EPIPE) Interrupt(SIGPIPE);
+  ThrowErrno("cannot write " + (path_ == "-" ? "the output" : path_));
+}
+
+}  // namespace quern

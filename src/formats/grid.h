@@ -1,0 +1,50 @@
+// JSON elements, flattened into rows and columns.
+//
+// Each field of an object is a column, named by its dotted path. So is each part of a group's key,
+// and each item of a short array that is the whole element or its `value`, as a list of reducers
+// gives. Other arrays are JSON text. An element that is a scalar goes in the column "value".
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace quern {
+
+struct Cell {
+  // kLiteral is a number or a boolean. kText is a string, or an array or object as JSON.
+  enum class Kind : uint8_t { kNull, kLiteral, kText };
+
+  uint32_t column = 0;
+  Kind kind = Kind::kNull;
+  std::string_view text;
+};
+
+// Rows beyond the first few megabytes wait in a temporary file.
+class Grid {
+ public:
+  Grid();
+  ~Grid();
+
+  // Adds a row for each line of JSON.
+  void Add(std::string lines);
+
+  uint64_t rows() const;
+
+  // Ends the adding, and names the columns. Those of a group's key come first, and the rest as they
+  // first appeared, with the fields of an object side by side.
+  std::vector<std::string> Header();
+
+  // After Header: each row's cells, in no order. A row has no cell for a field that it lacks.
+  void ForEachRow(const std::function<void(std::span<const Cell>)>& visit) const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace quern

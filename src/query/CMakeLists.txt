@@ -1,0 +1,1 @@
+quern_library(quern_query quern_protocol quern_store)

@@ -1,0 +1,55 @@
+#include "query/key_ranges.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+namespace quern {
+namespace {
+
+constexpr uint64_t kMaxTasks = 256;
+
+// The first key of each task but the first, ascending.
+std::vector<std::string_view> ChooseCuts(std::span<const Block> blocks, uint64_t task_rows) {
+  // Only the ends of a block are known, so half of its rows count at each.
+  std::vector<std::pair<std::string_view, uint64_t>> marks;
+  uint64_t total = 0;
+  for (const Block& block : blocks) {
+    if (!block.sorted) continue;
+    marks.emplace_back(block.first_key, block.rows - block.rows / 2);
+    marks.emplace_back(block.last_key, block.rows / 2);
+    total += block.rows;
+  }
+  std::ranges::sort(marks);
+  const uint64_t tasks = std::min((total + task_rows - 1) / task_rows, kMaxTasks);
+  std::vector<std::string_view> cuts;
+  uint64_t below = 0;
+  for (size_t i = 1; i < marks.size() && cuts.size() + 1 < tasks; ++i) {
+    below += marks[i - 1].second;
+    if (marks[i].first != marks[i - 1].first && below * tasks >= total * (cuts.size() + 1)) {
+      cuts.push_back(marks[i].first);
+    }
+  }
+  return cuts;
+}
+
+}  // namespace
+
+std::vector<TaskOrder> DivideByKey(std::span<const Block> blocks, uint64_t task_rows) {
+  const std::vector<std::string_view> cuts = ChooseCuts(blocks, task_rows);
+  std::vector<TaskOrder> orders(cuts.size() + 1);
+  for (size_t i = 0; i < cuts.size(); ++i) {
+    orders[i].task.to_key = orders[i + 1].task.from_key = cuts[i];
+  }
+  const auto task_of = [&](std::string_view key) -> size_t {
+    return std::ranges::upper_bound(cuts, key) - cuts.begin();
+  };
+  for (const Block& block : blocks) {
+    const size_t first = block.sorted ? task_of(block.first_key) : 0;
+    const size_t last = block.sorted ? task_of(block.last_key) : cuts.size();
+    for (size_t i = first; i <= last; ++i) orders[i].blocks.push_back(&block);
+  }
+  return orders;
+}
+
+}  // namespace quern

@@ -1,0 +1,119 @@
+// One query, from its text to its result.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "query/executor.h"
+
+namespace quern {
+
+class Snapshot;
+
+struct QueryLimits {
+  std::chrono::milliseconds time{0};  // 0 is no limit.
+  // The most that one stage may hand to the next.
+  uint64_t shuffle_bytes = std::numeric_limits<uint64_t>::max();
+
+  // Throws kTimeLimit if work that began at `start` has had its time.
+  void CheckTime(std::chrono::steady_clock::time_point start) const;
+};
+
+struct QueryProgress {
+  std::string label;
+  uint64_t done = 0;  // Within the current stage.
+  uint64_t total = 0;
+};
+
+// Each may throw, which ends the query, and each may be left unset.
+struct QueryListener {
+  // The next elements of the result, as one or more whole lines of JSON.
+  std::function<void(std::string lines)> output;
+  // The text of one call of console.log.
+  std::function<void(std::string_view entry)> log;
+  // Called many times a second while workers are busy.
+  std::function<void(const QueryProgress&)> progress;
+};
+
+struct StageStats {
+  std::string label;
+  uint64_t tasks = 0;
+  uint64_t rows_in = 0;
+  uint64_t rows_out = 0;
+  uint64_t bytes_out = 0;
+  double seconds = 0;
+};
+
+struct QueryStats {
+  bool optimized = false;  // Whether the run that gave the result was.
+  uint32_t restarts = 0;
+  double prepare_seconds = 0;
+  std::vector<StageStats> stages;
+};
+
+// Coordinates the stages of a query. One thread calls either Run or Explain, once. Failures are
+// thrown, an uncaught exception as a ScriptError, and may come after some of the output.
+//
+// The workers go back to the executor when this is destroyed, which can take a moment. So send the
+// result on its way first.
+class Query {
+ public:
+  // Reads the latest commit of spec.store, and fills in spec.snapshot.
+  Query(Executor& executor, QuerySpec spec, QueryLimits limits, QueryListener listener);
+
+  void Run();
+
+  // The plan and the path that each callback takes. Reducers are probed, so stages may run.
+  std::string Explain();
+
+  const QueryStats& stats() const { return stats_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  // How much of the output or of the log has been made. Every attempt makes the same.
+  struct Position {
+    uint64_t made = 0;       // By this attempt.
+    uint64_t delivered = 0;  // By any.
+
+    // Counts `count` more, and returns how many of those were delivered before.
+    uint64_t Advance(uint64_t count);
+  };
+
+  // These return false if the query must start again, with a changed spec.
+  bool Attempt(bool explain);
+  bool Prepare(Reply& plan);
+  bool Probe(std::span<const TaskOrder> orders);
+  bool RunStage(std::span<const TaskOrder> orders, std::vector<Block>* shuffle);
+  bool RunTasks(std::span<const TaskOrder> orders, const std::function<bool(Reply&)>& take);
+
+  void Recover(TaskOrder order, const Reply& failed);
+  void SupplyProperties(const std::vector<std::string>& names);
+  [[noreturn]] void Fail(const Reply& reply);
+
+  void DeliverLogs(const Reply& reply);
+  void DeliverOutput(Block block);
+  void Heartbeat() const;
+
+  QuerySpec spec_;
+  const QueryLimits limits_;
+  const QueryListener listener_;
+  const Clock::time_point start_ = Clock::now();
+  std::shared_ptr<const Snapshot> snapshot_;  // Keeps the workers' files alive.
+  std::unique_ptr<Session> session_;
+  std::string verdicts_;
+  int property_rounds_ = 0;
+  Position output_;
+  Position logs_;
+  QueryProgress progress_;
+  QueryStats stats_;
+};
+
+}  // namespace quern

@@ -1,0 +1,80 @@
+#include "formats/result_writer.h"
+
+#include <gtest/gtest.h>
+
+#include "base/error.h"
+
+namespace quern {
+namespace {
+
+using enum ResultFormat;
+
+// Each string is one call of Write.
+std::string Print(ResultFormat format, const std::vector<std::string>& parts, size_t width = 80) {
+  std::string out;
+  const auto writer = MakeResultWriter(format, [&](std::string_view text) { out += text; }, width);
+  for (const std::string& part : parts) writer->Write(part + "\n");
+  writer->Finish();
+  return out;
+}
+
+TEST(ResultWriter, JsonJoinsTheParts) {
+  EXPECT_EQ(Print(kJson, {"1\n\"a\\n\"", "{}"}), "[1,\"a\\n\",{}]\n");
+  EXPECT_EQ(Print(kJsonLines, {"1\n2", "3"}), "1\n2\n3\n");
+}
+
+TEST(ResultWriter, AnEmptyResult) {
+  EXPECT_EQ(Print(kJson, {}), "[]\n");
+  EXPECT_EQ(Print(kCsv, {}), "");
+  EXPECT_EQ(Print(kTable, {}), "(0 rows)\n");
+}
+
+TEST(ResultWriter, CsvHeaderCoversEveryRowWithKeysFirst) {
+  EXPECT_EQ(Print(kCsv, {R"({"value":null,"key":["a"]})", R"({"key":["b",2],"value":{"n":1.5}})",
+                         R"({"key":[],"value":{"list":[1,2],"n":true}})"}),
+            "key.0,key.1,value.n,value.list\na,,,\nb,2,1.5,\n,,true,\"[1,2]\"\n");
+  EXPECT_EQ(Print(kTsv, {"[1,{\"a\":\"x\\ty\"}]"}), "0\t1.a\n1\t\"x\ty\"\n");
+  EXPECT_EQ(Print(kCsv, {R"({"a.b":1,"a":{"b":2}})"}), "a.b,a.b\n1,2\n");
+}
+
+TEST(ResultWriter, CsvKeepsScalarsAndEmptyRows) {
+  EXPECT_EQ(Print(kCsv, {"1\nnull\n\"say \\\"hi\\\"\""}), "value\n1\n\"\"\n\"say \"\"hi\"\"\"\n");
+}
+
+TEST(ResultWriter, CsvTextNeverRunsAsAFormula) {
+  EXPECT_EQ(Print(kCsv, {R"({"=h":"=1+1","b":" @x","c":"-2+3","d":"-2","e":-2,"f":"+1,2"})"}),
+            "'=h,b,c,d,e,f\n'=1+1,' @x,'-2+3,-2,-2,\"'+1,2\"\n");
+}
+
+TEST(ResultWriter, CsvOutgrowsMemory) {
+  const std::string text(3 << 20, 'x');
+  const std::string row = "{\"a\":\"" + text + "\"}";
+  const std::string line = text + ",\n";
+  EXPECT_TRUE(Print(kCsv, {row, row, row, row, "{\"b\":1}"}) ==
+              "a,b\n" + line + line + line + line + ",1\n");
+}
+
+TEST(ResultWriter, CsvRefusesEndlessColumns) {
+  std::string rows = "{}";
+  for (int i = 0; i <= 16384; ++i) rows += fmt::format("\n{{\"{}\":1}}", i);
+  EXPECT_THROW(Print(kCsv, {rows}), Error);
+}
+
+TEST(ResultWriter, TableAlignsWideTextAndEscapesControls) {
+  EXPECT_EQ(Print(kTable, {R"({"city":"東京","n":5})", R"({"city":"e\u0301","n":null})",
+                           R"({"city":"\u001b\n","n":120})"}),
+            "city         n\n"
+            "--------  ----\n"
+            "東京         5\n"
+            "e\u0301         null\n"
+            "\\u001b\\n   120\n"
+            "(3 rows)\n");
+}
+
+TEST(ResultWriter, AWideTableBecomesRecords) {
+  EXPECT_EQ(Print(kTable, {R"({"name":"a long name","n":1})"}, 10),
+            "-- row 1\nname  a long name\nn     1\n(1 row)\n");
+}
+
+}  // namespace
+}  // namespace quern
