@@ -1,0 +1,95 @@
+// Workers that die, and queries that are stopped.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+
+import { alive, busyWorkersOf, newFolder, newStore, quern, script } from "./harness.js";
+import { start, until, workersOf, writeExport } from "./harness.js";
+
+const EVENTS = 200_000;
+const store = await newStore(EVENTS);
+const ENDLESS = script("Events().map(() => { for (;;); })");
+const run = (text, ...flags) => ["run", "--store", store, "--workers", "2", "-e", text, ...flags];
+
+test("a killed worker's task runs again, and nothing is lost or repeated", async () => {
+  const slow = `function main() {
+    return Events().filter(e => e.properties.n % 20000 == 0).map(e => {
+      for (var i = 0, x = 0; i < 2e7; i++) x = Math.sqrt(x + i);
+      console.log(e.properties.n);
+      return x > 0 && e.properties.n;
+    });
+  }`;
+  const { child, done } = start(run(slow));
+  process.kill(await until(() => busyWorkersOf(child)[0]), "SIGKILL");
+  const { status, stdout, stderr } = await done;
+  assert.equal(status, 0, stderr);
+  const expected = Array.from({ length: 10 }, (_, i) => i * 20000);
+  assert.deepEqual(JSON.parse(stdout), expected);
+  assert.equal(stderr, expected.join("\n") + "\n");
+});
+
+test("a task that keeps killing its worker ends the query", async () => {
+  const { child, done } = start(["run", "--store", store, "--workers", "1", "-e", ENDLESS]);
+  for (let deaths = 0; deaths < 4; deaths++) {
+    const worker = await until(() => busyWorkersOf(child)[0]);
+    process.kill(worker, "SIGKILL");
+    await until(() => !alive(worker));
+  }
+  const { status, stderr } = await done;
+  assert.equal(status, 1);
+  assert.match(stderr, /died 4 times while running task 1 of stage 1.*signal 9/);
+});
+
+test("limits on time and memory", async () => {
+  const late = await quern(run(ENDLESS, "--timeout", "100ms"));
+  assert.deepEqual([late.status, late.stdout], [1, ""]);
+  assert.match(late.stderr, /time limit.*100 ms/);
+  const hoard = "var kept = []; for (;;) kept.push(new Array(1e6).fill(0.5));";
+  const large = await quern(run(hoard, "--memory", "256M"));
+  assert.equal(large.status, 1);
+  assert.match(large.stderr, /memory/);
+});
+
+test("Ctrl-C leaves no process or file behind", async () => {
+  const cwd = newFolder();
+  const args = ["run", "--data", writeExport(5), "-e", ENDLESS, "-o", "out.json"];
+  const { child, done } = start(args, { cwd, env: { TMPDIR: cwd } });
+  await until(() => busyWorkersOf(child)[0]);
+  const workers = workersOf(child);
+  child.kill("SIGINT");
+  assert.equal((await done).signal, "SIGINT");
+  assert.deepEqual([workers.filter(alive), fs.readdirSync(cwd)], [[], []]);
+});
+
+test("Ctrl-C also ends a command that waits for its input", async () => {
+  const env = { TMPDIR: newFolder() };
+  const { child, done } = start(["run", "--data", "-", "-e", ENDLESS], { env, input: null });
+  await until(() => workersOf(child)[0]);
+  child.kill("SIGINT");
+  assert.equal((await done).signal, "SIGINT");
+  assert.deepEqual(fs.readdirSync(env.TMPDIR), []);
+});
+
+test("workers die with their parent", async () => {
+  const { child } = start(run(ENDLESS));
+  await until(() => busyWorkersOf(child)[0]);
+  const workers = workersOf(child);
+  child.kill("SIGKILL");
+  await until(() => !workers.some(alive));
+});
+
+test("a closed pipe ends the query quietly", async () => {
+  const { child, done } = start(run(script("Events()")));
+  child.stdout.once("data", () => child.stdout.destroy());
+  const { signal, stderr } = await done;
+  assert.deepEqual([signal, stderr], ["SIGPIPE", ""]);
+});
+
+test("a large result is the same for any number of workers", async () => {
+  const text = script('Events().groupBy(["properties.n"], mixpanel.reducer.count())');
+  const rows = Array.from({ length: EVENTS }, (_, n) => ({ key: [n], value: 1 }));
+  for (const workers of ["1", "5"]) {
+    const { stdout } = await quern(["run", "--store", store, "--workers", workers, "-e", text]);
+    assert.ok(stdout === JSON.stringify(rows) + "\n");
+  }
+});
