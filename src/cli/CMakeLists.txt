@@ -15,6 +15,6 @@ add_executable(quern main.cc)
 target_link_libraries(quern PRIVATE quern_cli)
 
 add_executable(quern-tools tools_main.cc ${commands})
-target_link_libraries(quern-tools PRIVATE quern_cli)
+target_link_libraries(quern-tools PRIVATE quern_cli quern_server)
 
 add_dependencies(programs quern quern-tools)
