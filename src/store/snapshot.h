@@ -135,6 +135,7 @@ class Snapshot {
 
   // In the order in which the store first saw them. Entry i is column kFirstProperty + i.
   virtual const std::vector<ColumnInfo>& properties(Table table) const = 0;
+  // The index in properties(), which is not the column.
   virtual std::optional<uint32_t> FindProperty(Table table, std::string_view name) const = 0;
 
   // The canonical ids of both tables, sorted.

@@ -98,7 +98,8 @@ const std::vector<ColumnInfo>& StoredSnapshot::properties(Table table) const {
 }
 
 std::optional<uint32_t> StoredSnapshot::FindProperty(Table table, std::string_view name) const {
-  return manifest().FindProperty(table, name);
+  const std::optional<uint32_t> column = manifest().FindProperty(table, name);
+  return column ? std::optional(*column - kFirstProperty) : std::nullopt;
 }
 
 const Dictionary* StoredSnapshot::dictionary(Table table, uint32_t column) const {
