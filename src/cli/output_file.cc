@@ -15,15 +15,17 @@ namespace fs = std::filesystem;
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (path_ == "-") return;
   const fs::file_status old = fs::status(path_);
-  if (fs::exists(old) && !fs::is_regular_file(old)) {
-    file_ = std::fopen(path_.c_str(), "we");
+  // These name a descriptor, whose file must not be replaced even if it is a regular one.
+  const bool descriptor = path_.starts_with("/dev/std") || path_.starts_with("/dev/fd/");
+  if (descriptor || (fs::exists(old) && !fs::is_regular_file(old))) {
+    file_ = std::fopen(path_.c_str(), "ae");
   } else {
     target_ = fs::weakly_canonical(path_);
     partial_.emplace(target_.parent_path() / fmt::format(".quern-{}-{}", getpid(), fmt::ptr(this)));
     file_ = std::fopen(partial_->path().c_str(), "wxe");
   }
   if (file_ == nullptr) Fail();
-  if (fs::is_regular_file(old)) fs::permissions(partial_->path(), old.permissions());
+  if (partial_ && fs::exists(old)) fs::permissions(partial_->path(), old.permissions());
 }
 
 OutputFile::~OutputFile() {

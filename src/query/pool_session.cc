@@ -42,13 +42,23 @@ Error RepeatedDeath(std::string_view work, int status) {
 }  // namespace
 
 PoolSession::~PoolSession() {
-  try {
-    Abandon();
-    for (const Seat& seat : seats_) seat.worker->Send({.kind = Request::Kind::kFinish});
-  } catch (const std::exception&) {
+  if (!pool_.options().keep_warm || !ReadyForNextQuery()) {
+    // They then die side by side, and not each in turn as it is reaped.
+    for (const Seat& seat : seats_) seat.worker->Kill();
     for (Seat& seat : seats_) seat.worker.reset();
   }
   for (Seat& seat : seats_) pool_.Return(std::move(seat.worker));
+}
+
+bool PoolSession::ReadyForNextQuery() {
+  try {
+    Abandon();
+    for (const Seat& seat : seats_) seat.worker->Send({.kind = Request::Kind::kFinish});
+    return true;
+  } catch (const std::exception&) {
+    DropLostSeats();
+    return false;
+  }
 }
 
 Reply PoolSession::Prepare(const QuerySpec& spec) {

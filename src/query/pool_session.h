@@ -57,6 +57,7 @@ class PoolSession : public Session {
   void OnPrepared(Seat& seat, Reply reply);
   void OnDeath(Seat& seat);
 
+  bool ReadyForNextQuery();
   void Abandon();
   void Discard(Seat& seat);
   void DropLostSeats();

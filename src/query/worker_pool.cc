@@ -13,11 +13,6 @@ WorkerPool::WorkerPool(PoolOptions options) : options_(std::move(options)) {
   KeepWarm();
 }
 
-WorkerPool::~WorkerPool() {
-  // They then die side by side, and not each in turn as it is reaped.
-  for (const auto& worker : idle_) worker->Kill();
-}
-
 std::unique_ptr<Session> WorkerPool::Open(std::function<void()> heartbeat) {
   return std::make_unique<PoolSession>(*this, std::move(heartbeat));
 }

@@ -17,7 +17,7 @@ struct PoolOptions {
   uint32_t width = UsableCores();
   // The most bytes that each worker may use.
   uint64_t worker_memory = UsableMemory() / 2;
-  // Whether to have a started worker waiting at all times, for the next query.
+  // Whether workers outlive their query, with one always waiting for the next.
   bool keep_warm = false;
   std::string program = SiblingProgram("quern-worker");
 };
@@ -31,7 +31,6 @@ class WorkerPool : public Executor {
  public:
   // Starts the workers, without waiting for them. Makes the process ignore SIGPIPE.
   explicit WorkerPool(PoolOptions options);
-  ~WorkerPool() override;
 
   std::unique_ptr<Session> Open(std::function<void()> heartbeat) override;
 

@@ -59,8 +59,8 @@ bool Matches(const Value& a, const Value& b) {
 }
 
 Executor& Pool(const Mode& mode) {
-  static WorkerPool one({.width = 1});
-  static WorkerPool several({.width = 3});
+  static WorkerPool one({.width = 1, .keep_warm = true});
+  static WorkerPool several({.width = 3, .keep_warm = true});
   return mode.several_workers ? several : one;
 }
 
