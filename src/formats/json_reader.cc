@@ -224,6 +224,10 @@ const Record& JsonRecordParser::Parse(std::string_view object) {
   return ParsePadded({copy_.data(), size});
 }
 
+const std::vector<Field>& JsonRecordParser::ParseMembers(std::string_view object) {
+  return Parse(fmt::format(R"({{"properties":{}}})", object)).properties;
+}
+
 const Record& JsonRecordParser::ParsePadded(std::string_view object) {
   if (!object.starts_with('{')) {
     RejectExportNotice(object);

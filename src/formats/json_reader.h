@@ -25,6 +25,8 @@ class JsonRecordParser {
   const Record& Parse(std::string_view object);
   // The same without a copy, for when TextReader::kPadding readable bytes follow the text.
   const Record& ParsePadded(std::string_view object);
+  // All members of an object as properties, whatever their names.
+  const std::vector<Field>& ParseMembers(std::string_view object);
 
  private:
   class State;

@@ -185,9 +185,8 @@ class Loader {
       if (batches_[index].table == table) partition.Add(index, Resolve(std::move(batches_[index])));
     });
     std::vector<Outcome> outcomes(partition.size());
-    partition.Drain([&](size_t index, std::vector<Batch> batches) {
-      outcomes[index] = WritePiece(Piece(table, std::move(batches), order));
-    });
+    partition.Drain(
+        order, [&](size_t index, Piece piece) { outcomes[index] = WritePiece(std::move(piece)); });
     for (Outcome& outcome : outcomes) Record(table, std::move(outcome));
   }
 

@@ -32,7 +32,7 @@ const std::vector<Field>* MixpanelReader::PropertiesOf(const Record& record) {
   if (text == nullptr || !text->is(Field::Kind::kString) || !text->text.starts_with('{')) {
     return nullptr;
   }
-  return &text_parser_.Parse(fmt::format("{{\"properties\":{}}}", text->text)).properties;
+  return &text_parser_.ParseMembers(text->text);
 }
 
 bool MixpanelReader::Read(const Record& record) {

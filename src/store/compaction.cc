@@ -50,9 +50,11 @@ Indexes ChooseInputs(const Manifest& manifest, const Group& group, Effort effort
       group, [&](uint32_t position) { return IsLog(manifest.segments[position].layout.file); });
   auto first = group.end();
   for (uint64_t rows = 0; first != group.begin(); --first) {
-    const uint64_t more = manifest.segments[first[-1]].live_rows();
-    const bool unlike = more > std::max(ratio * rows, kTrivialRows) || more > kMostSegmentRows / 2;
-    if (rows > 0 && first <= logged && unlike) break;
+    const StoredSegment& segment = manifest.segments[first[-1]];
+    const uint64_t more = segment.live_rows();
+    const bool full = segment.full && 2 * more > segment.rows;
+    const bool unlike = full || more > std::max(ratio * rows, kTrivialRows);
+    if (first <= logged && (rows > 0 ? unlike : full)) break;
     rows += more;
   }
   const Indexes inputs(first, group.end());
@@ -152,10 +154,8 @@ class Compactor {
     const Ranking ranking(*version.files, manifest);
     const UserOrder order = {ranking.codes(), manifest.identity_version()};
     std::vector<StoredSegment> written(partition.size());
-    partition.Drain([&](size_t index, std::vector<Batch> batches) {
-      written[index] = Piece(table, std::move(batches), order)
-                           .Write(files.Create(), resources_.threads, poll_)
-                           .segment;
+    partition.Drain(order, [&](size_t index, Piece piece) {
+      written[index] = std::move(piece).Write(files.Create(), resources_.threads, poll_).segment;
     });
     return written;
   }

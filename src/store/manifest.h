@@ -47,10 +47,11 @@ struct StoredSegment {
   uint64_t identity_version = kUnranked;  // Under which its users were put in order.
   Blob layout;                            // A SegmentLayout. It also identifies the segment.
   BlobList deleted;                       // 32-bit row numbers.
+  bool full = false;  // Whether it is about as large as its writer could make one.
 
   uint32_t live_rows() const { return rows - SizeOf(deleted) / sizeof(uint32_t); }
   auto Fields() {
-    return std::tie(table, rows, min_time, max_time, identity_version, layout, deleted);
+    return std::tie(table, rows, min_time, max_time, identity_version, layout, deleted, full);
   }
 };
 

@@ -36,11 +36,11 @@ Partition::Partition(Table table, Forecast forecast, const Resources& resources,
   const uint64_t row_bytes =
       kWorkBytesPerRow + forecast.bytes / std::max<uint64_t>(forecast.rows, 1);
   const uint64_t affordable = resources.memory / 2 / row_bytes;
-  const uint64_t piece_rows = std::clamp(affordable / 2, kLeastPieceRows, kMostSegmentRows);
-  at_once_ = std::clamp<uint64_t>(affordable / piece_rows, 1, resources.threads);
+  piece_rows_ = std::clamp(affordable / 2, kLeastPieceRows, kMostSegmentRows);
+  at_once_ = std::clamp<uint64_t>(affordable / piece_rows_, 1, resources.threads);
 
   std::vector<double>& samples = forecast.samples;
-  if (forecast.rows <= piece_rows) return;
+  if (forecast.rows <= piece_rows_) return;
   std::ranges::sort(samples);
   for (auto first = samples.begin(); first != samples.end();) {
     const auto end =
@@ -48,7 +48,7 @@ Partition::Partition(Table table, Forecast forecast, const Resources& resources,
             ? samples.end()
             : std::lower_bound(first, samples.end(), NextMonthStart(static_cast<int64_t>(*first)));
     const size_t count = end - first;
-    const size_t pieces = (count * Forecast::kStride + piece_rows - 1) / piece_rows;
+    const size_t pieces = (count * Forecast::kStride + piece_rows_ - 1) / piece_rows_;
     for (size_t i = 1; i < pieces; ++i) {
       cuts_.push_back(static_cast<int64_t>(first[count * i / pieces]));
     }
@@ -94,13 +94,13 @@ void Partition::Add(size_t sequence, Batch batch) {
   for (const auto& [end, some] : parts) keep(end, batch.Take(some.rows));
 }
 
-void Partition::Drain(const std::function<void(size_t, std::vector<Batch>)>& use) {
+void Partition::Drain(const UserOrder& order, const std::function<void(size_t, Piece)>& use) {
   std::vector<std::map<size_t, Spilled<Batch>>*> pieces;
   for (auto& [end, piece] : pieces_) pieces.push_back(&piece);
   ParallelFor(pieces.size(), at_once_, [&](size_t index) {
     std::vector<Batch> batches;
     for (auto& [sequence, batch] : *pieces[index]) batches.push_back(batch.Take());
-    use(index, std::move(batches));
+    use(index, Piece(table_, std::move(batches), order, /*full_rows=*/piece_rows_ / 2));
   });
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "shuffle/spill.h"
-#include "store/batch.h"
+#include "store/piece.h"
 
 namespace quern {
 
@@ -47,7 +47,7 @@ class Partition {
   size_t size() const { return pieces_.size(); }
 
   // Hands over every piece with its number, in parallel as far as memory allows.
-  void Drain(const std::function<void(size_t, std::vector<Batch>)>& use);
+  void Drain(const UserOrder& order, const std::function<void(size_t, Piece)>& use);
 
  private:
   struct Range {
@@ -58,6 +58,7 @@ class Partition {
 
   const Table table_;
   Spill& spill_;
+  uint64_t piece_rows_;
   unsigned at_once_;
   std::vector<int64_t> cuts_;
   std::mutex mutex_;

@@ -33,10 +33,11 @@ void WriteRuns(Indexes ids, BlobWriter& out, SegmentLayout& layout) {
 
 }  // namespace
 
-Piece::Piece(Table table, std::vector<Batch> batches, const UserOrder& order)
+Piece::Piece(Table table, std::vector<Batch> batches, const UserOrder& order, uint64_t full_rows)
     : table_(table),
       batches_(std::move(batches)),
       order_(order),
+      full_rows_(full_rows),
       ids_(Join(batches_, &Batch::ids)),
       times_(Join(batches_, &Batch::times)),
       min_time_(static_cast<int64_t>(std::ranges::min(times_))),
@@ -104,6 +105,7 @@ WrittenSegment Piece::Write(BlobWriter& out, unsigned threads,
     rest = rest.subspan(batch.size());
   }
   WrittenSegment written = {{table_, size, min_time_, max_time_, order_.identity_version}};
+  written.segment.full = size >= full_rows_;
   for (const auto& [column, cells] : sources) written.counts.push_back({table_, column});
 
   SegmentLayout layout;

@@ -26,8 +26,9 @@ struct WrittenSegment {
 // Its rows are numbered through all of its batches.
 class Piece {
  public:
-  // Sorts the rows, of which there is at least one. Events must be of one month.
-  Piece(Table table, std::vector<Batch> batches, const UserOrder& order);
+  // Sorts the rows, of which there is at least one. Events must be of one month. A segment of
+  // `full_rows` rows or more is marked as full.
+  Piece(Table table, std::vector<Batch> batches, const UserOrder& order, uint64_t full_rows);
 
   Table table() const { return table_; }
   const std::vector<Batch>& batches() const { return batches_; }
@@ -55,6 +56,7 @@ class Piece {
   Table table_;
   std::vector<Batch> batches_;
   UserOrder order_;
+  uint64_t full_rows_;
   Buffer<uint32_t> ids_;
   Buffer<double> times_;
   Buffer<uint32_t> ties_;

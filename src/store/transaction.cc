@@ -78,6 +78,7 @@ void StoreWriter::Refresh() {
     identities_.reset();
   }
   log_.reset();
+  latest->pin.reset();  // Files are removed only under the commit lock.
   // Its writer may have died before it made this commit durable, and the next one builds on it.
   if (latest->log_size > 0) fs.OpenToAppend(log)->Sync();
   fs.SyncDirectory(directory_.path());

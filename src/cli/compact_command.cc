@@ -1,0 +1,34 @@
+#include <fmt/format.h>
+
+#include "cli/command.h"
+#include "cli/interrupt.h"
+#include "store/compaction.h"
+
+namespace quern {
+namespace {
+
+class CompactCommand : public Command {
+  void Declare(Flags& flags) override {
+    flags.Store(store_);
+    flags.Size("--memory", "How much memory to use before spilling to disk", memory_);
+    flags.Count("--workers", "How many threads to use; by default one a core", threads_, 1, 1024);
+  }
+
+  void Run() override {
+    SetInterruptGrace(std::chrono::seconds(30));  // Time to remove unfinished files.
+    const CompactionSummary summary = Compact({LocalFileSystem(), store_}, Effort::kFull,
+                                              Resources::Of(memory_, threads_), ThrowIfInterrupted);
+    fmt::print(stderr, "Compacted {}. Segments: {} before, {} now.\n", store_,
+               summary.segments_before, summary.segments_after);
+  }
+
+  std::string store_;
+  uint64_t memory_ = 0;
+  unsigned threads_ = 0;
+};
+
+const bool kAdded = AddCommand<CompactCommand>(
+    "compact", "Merge a store's segments, and free the space of replaced rows");
+
+}  // namespace
+}  // namespace quern

@@ -1,0 +1,20 @@
+// Values as JSON, spelled as they were in the input.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "formats/record.h"
+#include "store/batch.h"
+
+namespace quern {
+
+// Requires a field of a JSON record.
+std::string FieldJson(const Field& field);
+
+// `entry` gives the text of an entry of the column's dictionary.
+void AppendCellJson(const Cells& cells, size_t cell,
+                    const std::function<std::string_view(uint32_t)>& entry, std::string& out);
+
+}  // namespace quern

@@ -1,0 +1,29 @@
+#include "store/verify.h"
+
+#include <atomic>
+
+#include "base/parallel.h"
+#include "store/segment.h"
+
+namespace quern {
+
+VerifySummary Verify(const StoreDirectory& directory, unsigned threads,
+                     const std::function<void(size_t, size_t)>& progress) {
+  const Version version = Version::Require(directory);
+  const Manifest& manifest = version.manifest;
+  VerifySummary summary = {manifest.segments.size()};
+  summary.unfinished_bytes =
+      version.files->Map(manifest.generation, 0)->bytes().size() - version.log_size;
+  for (const StoredSegment& segment : manifest.segments) summary.rows += segment.live_rows();
+
+  for (const Blob& blob : manifest.Blobs()) version.files->Open(blob).ReadAll();
+  std::atomic<size_t> done = 0;
+  ParallelFor(summary.segments, threads, [&](size_t position) {
+    BlobFiles files(directory.fs(), directory.path());  // Unmapped as soon as it has been read.
+    Segment(files, manifest, position).Verify();
+    progress(++done, summary.segments);
+  });
+  return summary;
+}
+
+}  // namespace quern
