@@ -195,7 +195,7 @@ TEST(Store, DamageGivesAnErrorAndNeverAWrongAnswer) {
     try {
       const Lines found = Exported(disk);
       // Damage to the end of a log looks like a write that a crash cut short.
-      if (!path.ends_with(".log") || found != after_one_write) ASSERT_EQ(found, right) << path;
+      ASSERT_THAT(found, AnyOf(right, path.ends_with(".log") ? after_one_write : right)) << path;
     } catch (const Error& error) {
       ASSERT_EQ(error.code(), ErrorCode::kCorrupt) << error.what();
       ErrorOf(ErrorCode::kCorrupt, [&] {
