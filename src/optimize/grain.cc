@@ -127,15 +127,14 @@ Conversion ThroughStringMethod(Tap& tap, std::string_view name, const Arguments&
 int64_t ClearedGrain(const Node& identifier) {
   const Variable& variable = *identifier.variable;
   const Node* function = identifier.function;
-  if (variable.writes.size() != 1 || variable.owner != function || function->uses_arguments) {
-    return 0;
-  }
+  if (variable.writes.size() != 1 || function->uses_arguments) return 0;
   // The one write must not come between the statement and the read.
   const Node& write = *variable.writes.front();
   if (write.function != function) return 0;
   for (const Node* read : variable.reads) {
     const int64_t grain = write.end() <= read->begin() ? ClearedBy(*read) : 0;
-    if (grain != 0 && Precedes(*read->parent->parent, identifier)) return grain;
+    if (grain != 0 && read->function == function && Precedes(*read->parent->parent, identifier))
+      return grain;
   }
   return 0;
 }

@@ -18,7 +18,7 @@ using optimize::Slot;
 using optimize::SyntaxTree;
 
 // A script with more is a bundle, whose set-up would use up the budget.
-constexpr size_t kMostFunctionsFollowed = 200;
+constexpr size_t kMostFunctionsFollowed = 120;
 
 size_t BudgetFor(const Script& script) { return 200'000 + (8 * script.node_count()); }
 

@@ -79,11 +79,14 @@ Values PlanFlow::RunStep(const Step& step, Stage& stage, Values elements) {
       heap_.Show(Access(step.accessor, elements, Use::kAccessor));
       is_stored_ = false;
       return elements;
-    default:
-      elements = RunGroup(step, stage, std::move(elements));
-      on_records_ = is_stored_ = false;
-      return elements;
+    case Step::Kind::kReduce:
+    case Step::Kind::kGroupBy:
+    case Step::Kind::kGroupByUser:
+      break;
   }
+  elements = RunGroup(step, stage, std::move(elements));
+  on_records_ = is_stored_ = false;
+  return elements;
 }
 
 Values PlanFlow::RunGroup(const Step& step, Stage& stage, Values elements) {
@@ -166,10 +169,16 @@ Values PlanFlow::Reduce(const Reducer& reducer, const Values& elements, bool by_
     case Reducer::Kind::kPercentiles:
       Heap::Test(Access(reducer.input, elements, Use::kAccessor));
       return heap_.DataIn(interpreter_.Allocate(Class::kData, part));
-    default:
-      Heap::Test(Access(reducer.input, elements, Use::kAccessor));
-      return Values::Of(kNumber | kNull);
+    case Reducer::Kind::kSampledCount:
+    case Reducer::Kind::kSum:
+    case Reducer::Kind::kAverage:
+    case Reducer::Kind::kMin:
+    case Reducer::Kind::kMax:
+    case Reducer::Kind::kPercentile:
+      break;
   }
+  Heap::Test(Access(reducer.input, elements, Use::kAccessor));
+  return Values::Of(kNumber | kNull);
 }
 
 Values PlanFlow::CallSlot(uint32_t index, Use use, const Values& elements, bool by_user) {
@@ -242,10 +251,9 @@ Values PlanFlow::NewRecord(std::initializer_list<std::pair<const char*, Types>> 
 
 Values PlanFlow::NewRecords() {
   const Source::Kind kind = plan_.source.kind;
-  const Values profile = NewRecord({{"last_seen", kNumber}});
+  Values profile = NewRecord({{"last_seen", kNumber}});
   if (kind == Source::Kind::kPeople) return profile;
-  const Values event =
-      NewRecord({{"name", kString}, {"sampling_factor", kNumber}, {"dataset", kString}});
+  Values event = NewRecord({{"name", kString}, {"sampling_factor", kNumber}, {"dataset", kString}});
   Object& labels = heap_.Make(Class::kArray);
   heap_.Fill(labels, Values::Of(kString));
   heap_.Define(*event.objects.front(), "labels", Values::Of(labels));

@@ -13,7 +13,7 @@ using Form = Shape::Form;
 }  // namespace
 
 std::string TwinPrinter::Print(const Node& node) {
-  const std::string text = PrintRaw(node);
+  std::string text = PrintRaw(node);
   const Shape shape = shapes_.Of(node);
   if (!shape.HasHandles() || shapes_.KeepsHandles(node)) return text;
   const std::string make = shape.is(Form::kList) ? columns_.Records() : columns_.Record(shape.path);
