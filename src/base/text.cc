@@ -77,4 +77,12 @@ std::optional<size_t> ParseIndex(std::string_view text) {
   return index;
 }
 
+bool IsInherited(std::string_view name) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toLocaleString",
+       "toString", "valueOf", "__proto__", "__defineGetter__", "__defineSetter__",
+       "__lookupGetter__", "__lookupSetter__"});
+  return std::ranges::find(kNames, name) != kNames.end();
+}
+
 }  // namespace quern

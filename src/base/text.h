@@ -20,4 +20,7 @@ void AppendNumber(double number, std::string& out);
 // The array index that `text` spells, with no sign and no leading zero.
 std::optional<size_t> ParseIndex(std::string_view text);
 
+// Whether every object has a member of this name, from Object.prototype.
+bool IsInherited(std::string_view name);
+
 }  // namespace quern

@@ -55,10 +55,8 @@ std::optional<ListCall> AsListCall(const Node& call) {
       continue;
     }
     const Node* visitor = signature.item_count == 0 ? nullptr : arguments[skipped];
-    if (visitor != nullptr && visitor->is(Kind::kString) &&
-        (!underscore || IsAmong(name, "each forEach reduce"))) {
-      return std::nullopt;
-    }
+    const bool is_name = visitor != nullptr && visitor->is(Kind::kString);
+    if (is_name ? !underscore || IsAmong(name, "each forEach reduce") : name == "pluck") return {};
     return ListCall{.list = underscore ? arguments[0] : &receiver,
                     .visitor = visitor,
                     .first_item = name.starts_with("reduce") ? 1U : 0U,

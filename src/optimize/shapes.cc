@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "optimize/dominance.h"
 #include "optimize/library.h"
 

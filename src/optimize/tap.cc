@@ -1,7 +1,6 @@
 #include "optimize/tap.h"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 namespace quern::optimize {
@@ -104,14 +103,6 @@ Usage Tap::ToUsage() const {
   if (exact_ || usage.grain == 1) usage.grain = 0;
   for (const auto& [name, member] : members_) usage.members.emplace(name, member->ToUsage());
   return usage;
-}
-
-bool IsInherited(std::string_view name) {
-  static constexpr auto kNames = std::to_array<std::string_view>(
-      {"constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toLocaleString",
-       "toString", "valueOf", "__proto__", "__defineGetter__", "__defineSetter__",
-       "__lookupGetter__", "__lookupSetter__"});
-  return std::ranges::find(kNames, name) != kNames.end();
 }
 
 }  // namespace quern::optimize

@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "plan/usage.h"
@@ -87,9 +86,6 @@ class Tap {
   std::map<std::pair<View, int64_t>, std::unique_ptr<Tap>> views_;
   std::unique_ptr<Tap> beyond_;
 };
-
-// Whether every object has a member of this name, from Object.prototype.
-bool IsInherited(std::string_view name);
 
 inline constexpr int64_t kSecond = 1000;
 inline constexpr int64_t kMinute = 60 * kSecond;

@@ -44,6 +44,11 @@ std::optional<std::string> TwinPrinter::Translate(const Node& node) {
 
 std::optional<std::string> TwinPrinter::TranslateMember(const Node& member) {
   if (const std::optional<ColumnRead> read = shapes_.AsColumnRead(member)) return PrintRead(*read);
+  // Its name becomes a function, which only map takes.
+  if (member.role == Role::kCallee && IsMember(member, "pluck") &&
+      shapes_.AsHandleCall(*member.parent)) {
+    return "_.map";
+  }
   const Node& object = member.Get(Role::kObject);
   if (IsRange(object)) {
     if (IsMember(member, "length")) return std::string(kCount);

@@ -109,6 +109,8 @@ Shape Projector::ProjectObject(const Shape& shape, const Usage& usage) const {
   if (usage.computed_members) {
     for (const std::string& name : guesses_) {
       Shape member = Member(shape, name);
+      // A record that lacks this property would have to inherit it, and not hold undefined.
+      if (!member.missing() && IsInherited(name)) return shape;
       if (!member.missing() && !usage.members.contains(name)) fields.emplace_back(name, member);
     }
   }

@@ -30,7 +30,11 @@ TwinColumns::Place TwinColumns::Find(CodeUnit& unit, std::span<const std::string
                                   feed_.Column(unit.scope(), place.part).IsTrue(unit));
       place.part = Shape(place.part.children[0]);
     }
-    place.part = projector.Member(place.part, name);
+    if (place.part.is(Shape::Kind::kColumn)) {
+      place.rest += "[" + Literal(name) + "]";
+    } else {
+      place.part = projector.Member(place.part, name);
+    }
   }
   return place;
 }
@@ -39,8 +43,8 @@ JsValue TwinColumns::Reader(Scope& scope, const std::vector<std::string>& path) 
   v8::Global<v8::Value>& reader = readers_[path];
   if (!reader.IsEmpty()) return reader.Get(scope.isolate());
   CodeUnit unit(scope);
-  const auto [part, checks] = Find(unit, path);
-  const std::string value = feed_.Build(unit, part);
+  const auto [part, checks, rest] = Find(unit, path);
+  const std::string value = feed_.Build(unit, part) + rest;
   JsValue function = unit.Evaluate(fmt::format("(i) => {{ {}return {}; }}", checks, value));
   const bool primitive = part.is(Shape::Kind::kConstant)
                              ? !part.constant.nested()
@@ -63,7 +67,7 @@ JsValue TwinColumns::Reader(Scope& scope, const std::vector<std::string>& path) 
 }
 
 std::string TwinColumns::Lookup(CodeUnit& unit, const std::vector<std::string>& path) {
-  const auto [properties, checks] = Find(unit, path);
+  const auto [properties, checks, rest] = Find(unit, path);
   if (!properties.guessed) {
     return fmt::format("(i, name) => {}(i)[name]", unit.Constant(Reader(unit.scope(), path)));
   }
@@ -87,11 +91,11 @@ JsValue TwinColumns::Compile(Scope& scope, const Value& request) {
   if (kind == "read") return Reader(scope, path);
   CodeUnit unit(scope);
   if (kind == "lookup") return unit.Evaluate(Lookup(unit, path));
-  const auto [part, checks] = Find(unit, path);
+  const auto [part, checks, rest] = Find(unit, path);
   if (kind == "has") return unit.Evaluate("(i) => " + feed_.Column(scope, part).IsTrue(unit));
   const std::string text = request.Member("text").text();
   const bool strict = request.Member("strict").boolean();
-  const std::string test = part.is(Shape::Kind::kColumn)
+  const std::string test = part.is(Shape::Kind::kColumn) && rest.empty()
                                ? feed_.Column(scope, part).Equals(unit, text, strict)
                                : fmt::format("{}(i) {} {}", unit.Constant(Reader(scope, path)),
                                              strict ? "===" : "==", Literal(text));

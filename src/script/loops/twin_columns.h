@@ -27,6 +27,8 @@ class TwinColumns {
   struct Place {
     Shape part;
     std::string checks;
+    // The rest of the path, such as ["price"], if the part is an object that lives in V8.
+    std::string rest;
   };
 
   JsValue Compile(Scope& scope, const Value& request);
