@@ -19,23 +19,28 @@ def _parse(output: bytes) -> object:
 
 def styles(settings: Settings, report: Report) -> None:
     """processor time for each event of 30 other scripts, checked against --no-optimize"""
-    data = settings.dataset("sparse", sparse_log.write_export, settings.events or DEFAULT_EVENTS)
-    quern = data.quern()
+    events = settings.events or DEFAULT_EVENTS
+    # Whole events are slow to build, so --no-optimize gets a log a tenth of the size.
+    few = events // 10
+    quern, small = (
+        settings.dataset("sparse", sparse_log.write_export, size).quern() for size in (events, few)
+    )
     empty = partial(run, quern.command("run", "-e", NO_EVENTS))
     start_up, _ = median_time(empty, settings.runs, children_cpu)
-    title = f"Styles, {data.events:,} events, processor ns an event after a start-up of "
-    columns = ["Script", "Optimised", "Unoptimised", "Result KB", "Same answer", "Paths".ljust(36)]
+    title = f"Styles, {events:,} events, processor ns an event after a start-up of "
+    columns = ["Script", "Optimised", "Unoptimised", "Result KB", "Same answer", "Paths".ljust(37)]
     report.table(f"{title}{start_up * 1000:.0f} ms", columns)
     for script in settings.scripts("style_queries"):
         action = partial(run, quern.command("run", script))
         fast, output = median_time(action, settings.runs, children_cpu)
         before = children_cpu()
-        oracle = run(quern.command("run", script, "--no-optimize"))
+        oracle = run(small.command("run", script, "--no-optimize"))
         literal = children_cpu() - before
-        same = output == oracle or _parse(output) == _parse(oracle)
+        same = _parse(run(small.command("run", script))) == _parse(oracle)
         report.row(
             script.stem,
-            *(f"{(time - start_up) / data.events * 1e9:,.0f}" for time in (fast, literal)),
+            f"{(fast - start_up) / events * 1e9:,.0f}",
+            f"{(literal - start_up) / few * 1e9:,.0f}",
             f"{len(output) / 1000:,.1f}",
             report.check(script.stem, None if same else "--no-optimize gives another result"),
             ", ".join(quern.paths(script)),
