@@ -4,7 +4,7 @@ import argparse
 import subprocess
 from pathlib import Path
 
-from bench import real_logs, speed, styles
+from bench import real_logs, server, speed, styles
 from bench.dataset import SOURCES
 from bench.quern import QueryError
 from bench.report import Report
@@ -18,6 +18,9 @@ MODES = {
     "scale": speed.scale,
     "styles": styles.styles,
     "real": real_logs.real_logs,
+    "latency": server.latency,
+    "intake": server.intake,
+    "kills": server.kills,
 }
 
 

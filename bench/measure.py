@@ -39,13 +39,13 @@ def median_time(
     return statistics.median(seconds(action, clock) for _ in range(runs)), result
 
 
-def _unmapped_bytes(pid: str) -> int:
+def unmapped_bytes(pid: str) -> int:
     """Resident memory that no file backs, in a process and its descendants."""
     process = Path("/proc", pid)
     with contextlib.suppress(FileNotFoundError, ProcessLookupError):
         sizes = re.findall(r"Rss(?:Anon|Shmem):\s*(\d+)", (process / "status").read_text())
         children = " ".join(path.read_text() for path in process.glob("task/*/children"))
-        return 1024 * sum(map(int, sizes)) + sum(map(_unmapped_bytes, children.split()))
+        return 1024 * sum(map(int, sizes)) + sum(map(unmapped_bytes, children.split()))
     return 0
 
 
@@ -54,7 +54,7 @@ def peak_memory(command: Command) -> int:
     peak = 0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            peak = max(peak, _unmapped_bytes(str(process.pid)))
+            peak = max(peak, unmapped_bytes(str(process.pid)))
             time.sleep(0.002)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)

@@ -3,7 +3,6 @@
 #include "cli/command.h"
 #include "cli/interrupt.h"
 #include "cli/resource_flags.h"
-#include "ingest/import.h"
 #include "server/api.h"
 
 namespace quern {
@@ -40,7 +39,7 @@ class ServeCommand : public Command {
     live_.on_compaction_error = [](std::string_view cause) {
       Log(fmt::format("Compaction failed, and will be tried again: {}", cause));
     };
-    Import(LocalFileSystem(), service_.store, {}, {.timezone = live_.timezone});
+    auto writer = LiveWriter::Open(LocalFileSystem(), service_.store, live_);
     service_.credentials = {Credential("secret", secret_, "QUERN_SECRET"),
                             Credential("token", token_, "QUERN_TOKEN")};
     if (service_.credentials.secret == service_.credentials.token) {
@@ -51,7 +50,7 @@ class ServeCommand : public Command {
     service_.pool.keep_warm = true;
     service_.limits = resources_.Limits();
 
-    Service service(service_, nullptr);
+    Service service(service_, std::move(writer));
     Api api(service, Log);
     HttpServer server(http_, api);
     SetInterruptGrace(std::chrono::minutes(1));

@@ -4,9 +4,13 @@
 #include <array>
 
 #include "base/datetime.h"
+#include "base/display.h"
 #include "base/json.h"
 #include "query/params.h"
+#include "server/export_endpoint.h"
 #include "server/jql_endpoint.h"
+#include "server/profile_endpoint.h"
+#include "server/write_endpoints.h"
 
 namespace quern {
 namespace {
@@ -35,6 +39,13 @@ HttpResponse AnswerMetrics(Service& service, HttpRequest& /*request*/) {
 constexpr auto kRoutes = std::to_array<Route>({
     {"/api/query/jql", "jql", Access::kRead, AnswerJql},
     {"/api/2.0/jql", "jql", Access::kRead, AnswerJql},
+    {"/api/2.0/export", "export", Access::kRead, AnswerExport},
+    {"/api/query/engage", "profiles", Access::kRead, AnswerProfiles},
+    {"/api/2.0/engage", "profiles", Access::kRead, AnswerProfiles},
+    {"/track", "track", Access::kWrite, AnswerTrack},
+    {"/import", "import", Access::kWrite, AnswerImport},
+    {"/engage", "engage", Access::kWrite, AnswerEngage},
+    {"/groups", "groups", Access::kWrite, AnswerGroups},
     {"/health", "health", Access::kOpen, AnswerHealth},
     {"/metrics", "metrics", Access::kRead, AnswerMetrics},
 });
@@ -118,6 +129,7 @@ HttpResponse Api::Refuse(const HttpRequest& request, const HttpError& error) {
   const Value body = Value::MakeObject(
       {{"request", Value::String(request.target)}, {"error", Value::String(error.what())}});
   HttpResponse response = {error.status(), kJsonType, ToJson(body)};
+  if (error.status() == 500) response.fault = error.what();
   // A Basic challenge would make browsers ask for the secret, and then send it unasked.
   if (error.status() == 401) response.headers.emplace_back("WWW-Authenticate", "Bearer");
   if (error.status() == 405) response.headers.emplace_back("Allow", "GET, POST");
@@ -133,7 +145,7 @@ void Api::Finished(const HttpRequest& request, const HttpOutcome& outcome) {
   log_(fmt::format("{} {} {} {} {} {}B {:.1f}ms{}", FormatIso(CurrentTime()), request.client,
                    route != nullptr ? request.method : "-", route != nullptr ? route->path : "-",
                    outcome.status, outcome.bytes, outcome.time.count() * 1000,
-                   outcome.cut_short ? " cut-short" : ""));
+                   outcome.fault.empty() ? "" : " " + EscapeControls(outcome.fault)));
 }
 
 }  // namespace quern

@@ -53,6 +53,7 @@ struct HttpResponse {
   // connection is dropped, so that the client cannot take a part for the whole.
   std::function<std::string()> more;
   std::vector<std::pair<std::string, std::string>> headers;
+  std::string fault;  // For the operator: what went wrong on the server's side.
   // What takes time to destroy, and should not make the client wait.
   std::shared_ptr<void> keep_until_sent;
 };
@@ -68,7 +69,8 @@ class HttpError : public std::runtime_error {
   int status_;
 };
 
-// Adds the fields of application/x-www-form-urlencoded text.
+// Adds the fields of application/x-www-form-urlencoded text. Throws a 413 if they are absurdly
+// many.
 void ParseForm(std::string_view text, Fields& fields);
 
 }  // namespace quern

@@ -14,6 +14,7 @@ using Clock = std::chrono::steady_clock;
 using Routing = httplib::Server::HandlerResponse;
 
 constexpr size_t kMaxConnections = 4096;
+constexpr int kMaxFormFields = 10000;
 // Longer than clients and load balancers keep an idle connection, so that they close it first and
 // never send into one that is closing.
 constexpr std::chrono::seconds kKeepAlive(620);
@@ -77,20 +78,21 @@ bool WriteStream(Exchange& exchange, httplib::DataSink& sink) {
   try {
     for (std::string& part = exchange.response.body; !part.empty();
          part = exchange.response.more()) {
-      if (!sink.write(part.data(), part.size())) return false;
+      if (!sink.write(part.data(), part.size())) throw std::runtime_error("the client hung up");
       exchange.outcome.bytes += part.size();
     }
   } catch (const std::exception&) {
+    exchange.outcome.fault = "cut short";  // The cause may quote a script or its data.
     return false;
   }
   sink.done();
-  exchange.outcome.cut_short = false;
   return true;
 }
 
 void Respond(Exchange& exchange, HttpResponse answer, httplib::Response& out) {
   HttpResponse& response = exchange.response = std::move(answer);
   out.status = exchange.outcome.status = response.status;
+  exchange.outcome.fault = response.fault;
   out.headers.clear();
   for (const auto& [name, value] : response.headers) out.set_header(name, value);
   if (!response.more) {
@@ -98,7 +100,6 @@ void Respond(Exchange& exchange, HttpResponse answer, httplib::Response& out) {
     if (!response.body.empty()) out.set_content(std::move(response.body), response.content_type);
     return;
   }
-  exchange.outcome.cut_short = true;
   out.set_chunked_content_provider(
       response.content_type,
       [&exchange](size_t, httplib::DataSink& sink) { return WriteStream(exchange, sink); });
@@ -271,6 +272,9 @@ void HttpServer::Run(const std::stop_token& stop) {
 }
 
 void ParseForm(std::string_view text, Fields& fields) {
+  if (std::ranges::count(text, '&') >= kMaxFormFields) {
+    throw HttpError(413, fmt::format("A form may have at most {} fields", kMaxFormFields));
+  }
   httplib::Params params;
   httplib::detail::parse_query_text(text.data(), text.size(), params);
   for (auto& [name, value] : params) fields.Set(name, std::move(value));

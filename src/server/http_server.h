@@ -22,7 +22,7 @@ struct HttpOptions {
 struct HttpOutcome {
   int status = 0;
   uint64_t bytes = 0;  // Of the body, before compression.
-  bool cut_short = false;
+  std::string fault;   // The response's, or that its body was cut short.
   std::chrono::duration<double> time{};
 };
 

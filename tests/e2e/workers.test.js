@@ -14,7 +14,7 @@ const run = (text, ...flags) => ["run", "--store", store, "--workers", "2", "-e"
 test("a killed worker's task runs again, and nothing is lost or repeated", async () => {
   const slow = `function main() {
     return Events().filter(e => e.properties.n % 20000 == 0).map(e => {
-      for (var i = 0, x = 0; i < 2e7; i++) x = Math.sqrt(x + i);
+      for (var i = 0, x = 0; i < 8e6; i++) x = Math.sqrt(x + i);
       console.log(e.properties.n);
       return x > 0 && e.properties.n;
     });
