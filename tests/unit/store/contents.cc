@@ -50,7 +50,7 @@ Lines Describe(const Snapshot& snapshot, Table table, const Rows& rows) {
   }
   std::map<std::string, uint32_t> columns;
   for (const ColumnInfo& info : snapshot.properties(table)) {
-    columns[info.name] = *snapshot.FindProperty(table, info.name);
+    columns[info.name] = kFirstProperty + *snapshot.FindProperty(table, info.name);
   }
   for (const auto& [name, column] : columns) {
     const Vector values = rows.Read(column);

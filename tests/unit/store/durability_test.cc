@@ -103,7 +103,7 @@ class ChangeTest : public testing::TestWithParam<Change> {
 
 TEST_P(ChangeTest, SurvivesTheFailureOfEachStep) {
   for (const bool permanent : {false, true}) {
-    for (int failing = 0, steps = 1; failing < steps; ++failing) {
+    for (int failing = 0, steps = 1; failing <= steps; ++failing) {
       SCOPED_TRACE(fmt::format("step {}{}", failing, permanent ? " and on" : ""));
       const auto disk = start_.Copy();
       steps = 0;
@@ -146,7 +146,7 @@ INSTANTIATE_TEST_SUITE_P(Store, ChangeTest, testing::ValuesIn(kChanges),
 TEST(Store, ARetriedWriteIsDurableEvenIfTheFirstTryWasNeverSynced) {
   std::mt19937 random(1);
   const std::string event = RawEvent("view", "ann", kMarch, R"("$insert_id":"a")");
-  for (int failing = 0, steps = 1; failing < steps; ++failing) {
+  for (int failing = 0, steps = 1; failing <= steps; ++failing) {
     FakeDisk disk;
     const auto writer = OpenWriter(disk);
     steps = 0;

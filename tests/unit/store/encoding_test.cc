@@ -1,0 +1,95 @@
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "store/indexes.h"
+#include "store/packed_array.h"
+#include "unit/store/contents.h"
+
+namespace quern {
+namespace {
+
+// Packs `values` and reads them back. `width` is set to the bytes that each took.
+template <typename T>
+std::vector<T> RoundTrip(const std::vector<T>& values, int& width) {
+  FakeDisk disk;
+  BlobFiles files(disk, kStore);
+  BlobWriter out(kDataFileBit, 0, disk.Create(files.Path(kDataFileBit)));
+  const PackedArray array = Pack(values, out);
+  out.Close();
+  width = array.width;
+  std::vector<T> read(values.size());
+  PackedReader(files, array).Read({0, static_cast<uint32_t>(values.size())}, read.data());
+  return read;
+}
+
+int WidthOf(const std::vector<double>& numbers) {
+  int width = 0;
+  EXPECT_EQ(BytesOf(RoundTrip(numbers, width)), BytesOf(numbers));
+  return width;
+}
+
+TEST(PackedArray, TakesTheNarrowestWidthThatLosesNothing) {
+  EXPECT_EQ(WidthOf({1e15, 1e15}), 0);
+  EXPECT_EQ(WidthOf({-100, 155}), 1);
+  EXPECT_EQ(WidthOf({0.07, 19.99, 655.42}), 2);
+  EXPECT_EQ(WidthOf({1'709'251'200'000, 1'713'546'167'295}), 4);
+  EXPECT_EQ(WidthOf({1'709'251'200'000, 1'713'546'167'296}), 8);
+  EXPECT_EQ(WidthOf({0.1 + 0.2}), 8);
+  EXPECT_EQ(WidthOf({1, -0.0}), 8);
+}
+
+TEST(PackedArray, GivesBackEveryBit) {
+  EXPECT_TRUE(rc::check([](const std::vector<int32_t>& wholes, const std::vector<double>& any,
+                           const std::vector<uint32_t>& codes) {
+    const double scale = std::pow(10, *rc::gen::inRange(0, 9));
+    std::vector<double> decimals(wholes.begin(), wholes.end());
+    for (double& number : decimals) number /= scale;
+    int width = 0;
+    RC_ASSERT(BytesOf(RoundTrip(decimals, width)) == BytesOf(decimals));
+    RC_ASSERT(BytesOf(RoundTrip(any, width)) == BytesOf(any));
+    RC_ASSERT(RoundTrip(codes, width) == codes);
+  }));
+}
+
+TEST(Blob, VerifiesOnlyThePagesThatAreRead) {
+  constexpr size_t kPage = BlobReader::kPageSize;
+  FakeDisk disk;
+  BlobWriter out(kDataFileBit, 0, nullptr);
+  const Blob blob = out.Add(std::string(3 * kPage, 'x'));
+  BlobFiles files(disk, kStore);
+  disk.Put(files.Path(kDataFileBit), std::string(out.kept()).replace(kPage + 5, 1, "y"));
+  const BlobReader& reader = files.Open(blob);
+  EXPECT_EQ(reader.Read(kPage - 2, 2), "xx");
+  EXPECT_EQ(reader.Read(2 * kPage, 1), "x");
+  EXPECT_THROW(reader.Read(kPage - 2, 3), Error);
+  EXPECT_THROW(reader.Read(3 * kPage - 1, 2), Error);
+}
+
+TEST(Indexes, IntersectAgreesWithTheStandardLibrary) {
+  EXPECT_TRUE(rc::check([](const std::set<uint8_t>& a, const std::set<uint8_t>& b) {
+    Buffer<uint32_t> left(a.begin(), a.end());
+    const Buffer<uint32_t> right(b.begin(), b.end());
+    left.resize(left.size() / *rc::gen::element(1, 20));
+    Buffer<uint32_t> common;
+    std::ranges::set_intersection(left, right, std::back_inserter(common));
+    const Matches matches = Intersect(left, right);
+    RC_ASSERT(Pick(left, matches.left) == common && Pick(right, matches.right) == common);
+  }));
+}
+
+// Whatever a release wrote, every later one reads.
+TEST(Store, ReadsFormatVersion1) {
+  const Lines expected = {
+      R"({"event":"view","properties":{"time":1709251200000,"distinct_id":"ann","$insert_id":"a","page":"home","tags":[1]}})",
+      R"({"event":"buy","properties":{"time":1709251209000,"distinct_id":"ann","$insert_id":"b","price":3.5}})",
+      R"({"event":"login","properties":{"time":1711929600000,"distinct_id":"ann","$device_id":"d","$user_id":"ann"}})",
+      R"({"$distinct_id":"ann","$properties":{"since":"2024-03-01T00:00:00.5Z"}})"};
+  EXPECT_EQ(Exported(LocalFileSystem(), QUERN_SOURCE_DIR "/tests/samples/store-v1"), expected);
+}
+
+}  // namespace
+}  // namespace quern
