@@ -75,6 +75,7 @@ Values Interpreter::EvaluateCall(const Node& node) {
 }
 
 Values Interpreter::CallMethod(const std::string& name, const Invocation& call) {
+  if (IsIndexLike(name)) return Call(Get(call.self, Key::Named(name)), call);
   Values result;
   if (call.self.MayBe(kUnknown)) result = CallUnknown(call);
   if (name == "hasOwnProperty") return result | library_->CallHasOwnProperty(call);
@@ -118,12 +119,51 @@ Values Interpreter::Call(const Values& callee, const Invocation& call) {
       result.Add(library_->CallFunction(function->name, call));
     } else if (function->is(Class::kClosure) && !call.constructs && !function->function->suspends) {
       result.Add(CallClosure(*function, call));
+    } else if (call.constructs && HasKnownPrototype(*function)) {
+      result.Add(Construct(*function, call.arguments));
     } else if (function->IsCallable() || function->is(Class::kMethod)) {
       heap_.Escape(Values::Of(*function));
       result.Add(CallUnknown(call));
     }
   }
   return result;
+}
+
+bool Interpreter::HasKnownPrototype(const Object& object) const {
+  return program_ != nullptr && object.is(Class::kClosure) && !object.escaped &&
+         !object.function->is(Kind::kArrow) && !object.function->is(Kind::kMethod);
+}
+
+Values Interpreter::PrototypesOf(Object& closure) {
+  if (closure.prototype == nullptr) {
+    closure.prototype = &heap_.Make(Class::kPlain);
+    closure.prototype->maker = closure.maker;
+    heap_.Define(*closure.prototype, "constructor", Values::Of(closure));
+    heap_.Define(closure, "prototype", Values::Of(*closure.prototype));
+  }
+  heap_.Read(closure);
+  return closure.Own("prototype") | closure.unnamed;
+}
+
+// Since order is ignored, an instance can hold its prototype's members as its own.
+Values Interpreter::Construct(Object& closure, const Arguments& arguments) {
+  const Values prototypes = PrototypesOf(closure);
+  Object& instance = Allocate(Class::kPlain);
+  library_->CopyMembers(prototypes, instance);
+  const auto is_opaque = [](const Object* object) {
+    return object->escaped || !object->is(Class::kPlain);
+  };
+  if (instance.escaped || prototypes.MayBe(kUnknown) ||
+      std::ranges::any_of(prototypes.objects, is_opaque)) {
+    heap_.Escape(prototypes | Values::Of(instance));
+  }
+  if (closure.changed_late || std::ranges::any_of(prototypes.objects, &Object::changed_late)) {
+    heap_.Raise(instance.changed_late);
+  }
+  Values result = CallClosure(closure, {.self = Values::Of(instance), .arguments = arguments});
+  result.types = result.open = result.types & kUnknown;
+  result.constants.clear();
+  return result | Values::Of(instance);
 }
 
 Values Interpreter::CallUnknown(const Invocation& call) {

@@ -21,12 +21,6 @@ bool MayBeCallable(const Values& values) {
   return values.MayBe(kUnknown) || std::ranges::any_of(values.objects, &Object::IsCallable);
 }
 
-// Keys that are not constants turn into these, and no built-in object has such a member.
-bool IsIndexLike(const std::string& name) {
-  return ParseIndex(name) || name.starts_with('-') || name == "undefined" || name == "null" ||
-         name == "true" || name == "false";
-}
-
 void AddTap(Tap* tap, Values& values) {
   if (tap != nullptr) values.Add(*tap);
 }
@@ -35,10 +29,7 @@ void AddTap(Tap* tap, Values& values) {
 
 Values Object::Own(const std::string& member) const {
   const auto field = fields.find(member);
-  Values values = field == fields.end() ? Values() : field->second.values;
-  // A function under a computed name makes its holder escape, so what is left is under an index.
-  if (IsIndexLike(member)) values.Add(unnamed);
-  return values;
+  return field == fields.end() ? Values() : field->second.values;
 }
 
 Heap::Heap(size_t budget, bool trusts_builtins)
@@ -103,7 +94,12 @@ void Heap::Put(Object& object, const Key& key, const Values& values) {
   const bool hooks =
       MayBeCallable(values) && (key.any_name || std::ranges::any_of(key.names, IsHook));
   if (hooks || std::ranges::count(key.names, "__proto__") != 0) Escape(Values::Of(object));
-  if (object.escaped || object.is(Class::kClosure) || object.is(Class::kBuiltin)) Escape(values);
+  // The members of functions are not followed, but for a constructor's prototype.
+  const bool is_prototype = !key.computed() && key.names == std::vector<std::string>{"prototype"};
+  if (object.escaped || (object.is(Class::kClosure) && !is_prototype) ||
+      object.is(Class::kBuiltin)) {
+    Escape(values);
+  }
 }
 
 Values Heap::Load(const Values& from, const Key& key) {
@@ -133,6 +129,11 @@ void Heap::LoadFrom(Object& object, const Key& key, Values& result) {
   Charge(1 + key.names.size());
   if (object.is(Class::kGlobal)) Escape(Values::Of(object));
   Read(object);
+  // Its prototype is then within reach of whatever gets the result.
+  if (object.is(Class::kClosure) &&
+      (key.any_name || std::ranges::count(key.names, "prototype") != 0)) {
+    Escape(Values::Of(object));
+  }
   if (object.escaped || object.type >= Class::kChain) result.Add(kUnknown);
   if (object.is(Class::kRegExp)) result.Add(kPrimitive);
   if (key.computed()) {

@@ -59,11 +59,12 @@ struct Object {
 
   const Node* function = nullptr;  // Of a closure, with the frame that it captures.
   Frame* outer = nullptr;
+  Object* prototype = nullptr;  // The one that a closure starts with, once that is needed.
   std::string name;  // Of a built-in, such as "Math.floor". A regular expression's flags.
 
   bool is(Class other) const { return type == other; }
   bool IsCallable() const { return type >= Class::kClosure; }
-  // What the script may have stored under `member`.
+  // What the script may have stored under `member`, other than by a computed name.
   Values Own(const std::string& member) const;
 };
 

@@ -131,8 +131,10 @@ Values Interpreter::NoReceiver() {
 }
 
 Values Interpreter::Get(const Values& from, const Key& key) {
-  const auto is_special = [](const Object* object) {
-    return object->is(Class::kGlobal) || object->is(Class::kBuiltin);
+  const bool wants_prototype = key.names.size() == 1 && key.names.front() == "prototype";
+  const auto is_special = [&](const Object* object) {
+    return object->is(Class::kGlobal) || object->is(Class::kBuiltin) ||
+           (wants_prototype && HasKnownPrototype(*object));
   };
   if (key.computed() || std::ranges::none_of(from.objects, is_special))
     return heap_.Load(from, key);
@@ -143,6 +145,8 @@ Values Interpreter::Get(const Values& from, const Key& key) {
     for (const std::string& name : key.names) {
       if (object->is(Class::kBuiltin)) {
         result.Add(library_->Member(*object, name));
+      } else if (wants_prototype && HasKnownPrototype(*object)) {
+        result.Add(PrototypesOf(*object));
       } else if (object->is(Class::kGlobal) && !environment_.ReadGlobal(name, result)) {
         result.Add(heap_.Load(Values::Of(*object), Key::Named(name)));
       }

@@ -103,6 +103,9 @@ class Interpreter {
   Arguments EvaluateArguments(const Node& call);
   Values CallMethod(const std::string& name, const Invocation& call);
   Values CallClosure(Object& closure, const Invocation& call);
+  bool HasKnownPrototype(const Object& object) const;
+  Values PrototypesOf(Object& closure);
+  Values Construct(Object& closure, const Arguments& arguments);
 
   Frame& NewFrame(const Node* function, Frame* outer, Activity* activity);
   Values DefineUnanalysed(const Node& definition);

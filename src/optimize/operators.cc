@@ -83,11 +83,11 @@ Values ApplyOperator(Heap& heap, std::string_view token, const Values& left, con
     Heap::Test(right);
   } else if (token == "instanceof") {
     Heap::Test(left);
-    const bool is_builtin = heap.trusts_builtins() && !right.MayBe(kUnknown) &&
-                            std::ranges::all_of(right.objects, [](const Object* object) {
-                              return object->is(Object::Class::kBuiltin);
-                            });
-    if (!is_builtin) heap.RunUnknown(left | right);
+    const bool is_plain = heap.trusts_builtins() && !right.MayBe(kUnknown) &&
+                          std::ranges::all_of(right.objects, [](const Object* object) {
+                            return object->IsCallable() && !object->escaped;
+                          });
+    if (!is_plain) heap.RunUnknown(left | right);
   } else if (loose || token == "<" || token == "<=" || token == ">" || token == ">=") {
     heap.Coerce(left);
     heap.Coerce(right);

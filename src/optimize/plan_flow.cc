@@ -13,6 +13,20 @@ using Use = Slot::Use;
 // The arrays and objects that one step makes.
 enum Part : uint8_t { kKeyPart, kListPart, kFirstReducerPart };
 
+// A record that two reducers keep must be one object, which the engine sees to only if one of them
+// is not read-only.
+bool HoldsRecords(const Values& result) {
+  Values reached = {.objects = result.objects};
+  for (size_t known = 0; known != reached.objects.size();) {
+    const std::vector<Object*> objects = reached.objects;
+    known = objects.size();
+    for (const Object* object : objects) reached.Add({.objects = object->contents.objects});
+  }
+  return std::ranges::any_of(reached.objects, [](const Object* object) {
+    return object->is(Class::kRecord) || object->is(Class::kProperties);
+  });
+}
+
 }  // namespace
 
 PlanFlow::PlanFlow(Interpreter& interpreter, const Plan& plan)
@@ -219,7 +233,8 @@ Values PlanFlow::CallSlot(uint32_t index, Use use, const Values& elements, bool 
 
 ElementFacts PlanFlow::FactsOf(const Slot& slot) const {
   return {.input = slot.input->ToUsage(),
-          .read_only = !slot.input->tree().changed,
+          .read_only = !slot.input->tree().changed &&
+                       !(slot.use == Use::kReducer && HoldsRecords(slot.result)),
           .pure = slot.use != Use::kReducer && slot.activity().pure(),
           .costly = slot.activity().cost != Cost::kSlight};
 }

@@ -102,10 +102,17 @@ Shape Shapes::OfChoice(const Node& choice) const {
 bool Shapes::IsIndex(const Node& key) const {
   if (key.is(Kind::kName)) return false;
   if (ValuesOf(key).IsOnly(kNumber | kNullish)) return true;
-  return key.is(Kind::kIdentifier) && IsLocal(*key.variable) &&
-         std::ranges::all_of(key.variable->writes, [this](const Node* write) {
-           return !IsInside(*write) || (write->parent->is(Kind::kForIn) && Counts(*write->parent));
-         });
+  if (!key.is(Kind::kIdentifier)) return false;
+  const std::vector<const Node*>& writes = key.variable->writes;
+  return std::ranges::any_of(writes, [&](const Node* write) {
+    const Node& loop = *write->parent;
+    if (!loop.is(Kind::kForIn) || loop.function != key.function) return false;
+    const Node& body = loop.Get(Role::kBody);
+    const auto interferes = [&](const Node* other) {
+      return IsInside(*other) && (body.Contains(*other) || other->function != key.function);
+    };
+    return body.Contains(key) && std::ranges::none_of(writes, interferes) && Counts(loop);
+  });
 }
 
 bool Shapes::Counts(const Node& loop) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "optimize/heap.h"
 #include "optimize/tap.h"
 
@@ -83,6 +84,11 @@ Key Key::Of(const Values& values) {
   if (values.MayBe(kNull)) key.names.emplace_back("null");
   if (values.MayBe(kBoolean)) key.names.insert(key.names.end(), {"true", "false"});
   return key;
+}
+
+bool IsIndexLike(const std::string& name) {
+  return ParseIndex(name) || name.starts_with('-') || name == "undefined" || name == "null" ||
+         name == "true" || name == "false";
 }
 
 Values Arguments::At(size_t index) const {

@@ -78,6 +78,10 @@ struct Key {
   bool computed() const { return any_index || any_name; }
 };
 
+// Whether `name` is what a number, a boolean or a nullish value becomes as a key, and so no
+// method's.
+bool IsIndexLike(const std::string& name);
+
 // What a call passes.
 struct Arguments {
   std::vector<Values> fixed;

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdlib>
@@ -43,6 +44,16 @@ struct Outcome {
 uint32_t Setting(const char* name) {
   const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
   return text == nullptr ? 0 : std::stoul(text);
+}
+
+// Empty if they are equal.
+std::string Difference(std::string_view actual, std::string_view expected) {
+  if (actual == expected) return "";
+  constexpr size_t kContext = 60;
+  const size_t at = std::ranges::mismatch(actual, expected).in1 - actual.begin();
+  const size_t start = at - std::min(at, kContext);
+  return fmt::format("optimised: {}, literal: {}", actual.substr(start, 2 * kContext),
+                     expected.substr(start, 2 * kContext));
 }
 
 class OptimizerFuzz : public testing::Test {
@@ -97,8 +108,8 @@ class OptimizerFuzz : public testing::Test {
     const Outcome actual = Run(spec, true);
     ASSERT_EQ(expected.error.find("SyntaxError"), std::string::npos) << expected.error;
     ASSERT_EQ(actual.error, expected.error);
-    ASSERT_EQ(actual.output, expected.output);
-    ASSERT_EQ(actual.logs, expected.logs);
+    ASSERT_EQ(Difference(actual.output, expected.output), "");
+    ASSERT_EQ(Difference(actual.logs, expected.logs), "");
     ++counts_[expected.error.empty() ? "results" : "errors"];
     if (!expected.error.empty()) return;
     const std::string plan = Query(pool_, spec, {}, {}).Explain();

@@ -76,9 +76,11 @@ class ReductionBuilder {
       return reducer.kind == Kind::kCustom && !analysis_.callbacks[reducer.callback].read_only;
     });
     // An element that is in several groups, or goes to several reducers, is one object.
-    const bool shared = users > 1 || std::ranges::any_of(step_.keys, IsMultiple);
-    return changed && shared ? PipelineBuilder::Elements::kShared
-                             : PipelineBuilder::Elements::kUsed;
+    // With multiple keys it can be in one group twice, which even a reader can tell.
+    const bool repeats = std::ranges::any_of(step_.keys, IsMultiple) &&
+                         std::ranges::count(step_.reducers, Kind::kCustom, &Reducer::kind) > 0;
+    return repeats || (changed && users > 1) ? PipelineBuilder::Elements::kShared
+                                             : PipelineBuilder::Elements::kUsed;
   }
 
   // What is observed of the value of the reducer at `position`.

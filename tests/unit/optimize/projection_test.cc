@@ -43,6 +43,9 @@ TEST(Projection, FollowsHelpersAndConstants) {
       {"{name}", "fc", "@e => lib.is(e)",
        "(function(root, make) { if (typeof define == 'function') define(make);"
        " else root.lib = make() })(this, function() { return {is: e => e.name} });"},
+      {"{name}", "fc", "@e => table[0](e)", "var table = [e => e.name];"},
+      {"{name}", "fc", "@e => new Box(e).read()",
+       "function Box(e) { this.e = e } Box.prototype.read = function() { return this.e.name };"},
       {"{properties: {[?]}}", "fc", "@e => e.properties[params.name]"},
       {"{properties: {a, undefined}}", "fc", "@e => e.properties[K]", "if (params.x) var K = 'a';"},
       {"{name, time}", "fc", "@e => f(e)", "var f = e => e.name; f = e => e.time;"},
@@ -98,6 +101,9 @@ TEST(Projection, IsWholeForWhatSeesEveryMember) {
       {"*", "fc", "@function() { return arguments[0].name }"},
       {"*", "fc", "@e => { throw e }"},
       {"*", "fc", "@e => new Box(e)", "class Box {}"},
+      {"*", "fc", "@e => new Box(e) + ''",
+       "function Box(e) { this.e = e } Box.prototype.toString = function() { return this.e.name "
+       "};"},
       {"*", "fc", "@e => { box.item = e }", "var box = {set item(e) {}};"},
       {"*", "fc", "@e => eval('e.name')"},
       {"*", "fc", "@e => e.day", "Object.defineProperty(Object.prototype, 'day', {get() {}});"},

@@ -85,7 +85,7 @@ TEST(Twin, ReadsColumnsAndMakesNoRecords) {
   const std::initializer_list<Case> cases = {
       {"u", "@(s, es) => es.length"},
       {"u", "@(s, es) => { for (var i = 1; i < es.length; i++) s = es[i].time - es[i - 1].time }"},
-      {"u", "@(s, es) => { for (i in es) { e = es[i]; s = e.time } }"},
+      {"u", "@(s, es) => { for (i in s) s = s[i]; for (i in es) { e = es[i]; s = e.time } }"},
       {"u",
        "@(s, es) => { let last = null; for (const e of es) { s = last && last.time; last = e } }"},
       {"u", "@(s, es) => { _.each(es, function(e) { var p = e.properties; s = p[params.x] }) }"},
