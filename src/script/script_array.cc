@@ -1,5 +1,6 @@
 #include "script/script_array.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "script/convert.h"
@@ -42,6 +43,12 @@ JsValue ArrayOf(Scope& scope, const Vector& vector) {
 }
 
 JsValue RowsOf(Scope& scope, const Vector& vector) {
+  const Buffer<uint32_t>& codes = vector.codes;
+  const auto gap = [](uint32_t code, uint32_t next) { return next != code + 1; };
+  if (!codes.empty() && std::ranges::adjacent_find(codes, gap) == codes.end()) {
+    return scope.Call("slice", {ArrayOf(scope, vector), NewNumber(scope, codes.front()),
+                                NewNumber(scope, codes.back() + 1)});
+  }
   return scope.Call("pick", {ArrayOf(scope, vector), NewIndexes(scope, vector.codes),
                              v8::Array::New(scope.isolate())});
 }

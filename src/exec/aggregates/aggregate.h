@@ -7,6 +7,7 @@
 
 #include "base/bytes.h"
 #include "exec/aggregates/grouping.h"
+#include "exec/columns/kernels.h"
 #include "exec/context.h"
 #include "plan/plan.h"
 
@@ -46,10 +47,18 @@ template <typename Visit>
 void ForEachNumber(const Vector& vector, size_t begin, size_t end, Visit visit) {
   if (vector.numbers.empty()) return;
   const double* const numbers = vector.numbers.data();
-  const uint32_t* const codes = vector.codes.empty() ? nullptr : vector.codes.data();
-  for (size_t row = begin; row < end; ++row) {
-    if ((codes == nullptr || codes[row] == kNumberCode) && std::isfinite(numbers[row])) {
-      visit(row, numbers[row]);
+  const auto visit_finite = [&](size_t row) {
+    if (std::isfinite(numbers[row])) visit(row, numbers[row]);
+  };
+  if (vector.codes.empty()) {
+    for (size_t row = begin; row < end; ++row) visit_finite(row);
+  } else if (end - begin > 64) {
+    // Which rows have the property is unpredictable, so they are found without branches.
+    const Indexes codes = Indexes(vector.codes).subspan(begin, end - begin);
+    for (const uint32_t row : FindCode(codes, kNumberCode)) visit_finite(begin + row);
+  } else {
+    for (size_t row = begin; row < end; ++row) {
+      if (vector.codes[row] == kNumberCode) visit_finite(row);
     }
   }
 }

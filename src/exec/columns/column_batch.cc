@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "exec/columns/kernels.h"
 
 namespace quern {
 
@@ -47,6 +48,13 @@ ColumnBatch ColumnBatch::Keep(Indexes rows) const {
   runs.starts.resize(count + 1);
   kept.set_users(std::move(runs));
   return kept;
+}
+
+Vector TakeFromTable(const Vector& table, Indexes rows) {
+  Vector taken{Buffer<uint32_t>(table.codes.empty() ? 0 : rows.size()), Gather(table.numbers, rows),
+               table.dictionary, table.extras};
+  if (!table.codes.empty()) LookUp(table.codes, rows, taken.codes.data());
+  return taken;
 }
 
 Vector TakeOrUndefined(const Vector& vector, Indexes rows) {

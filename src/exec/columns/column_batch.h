@@ -60,6 +60,9 @@ class ColumnBatch {
   std::shared_ptr<const UserRuns> users_;
 };
 
+// Vector::Take, for a table that is small enough to be in the cache.
+Vector TakeFromTable(const Vector& table, Indexes rows);
+
 // Like Vector::Take, but kNoRow gives undefined.
 Vector TakeOrUndefined(const Vector& vector, Indexes rows);
 

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "exec/columns/column_batch.h"
+#include "exec/columns/kernels.h"
+
 namespace quern {
 
 // A small key space indexes an array, and a large one a hash table.
@@ -21,15 +24,15 @@ class TupleIndex::PairIndex {
       }
       return;
     }
-    uint32_t* const grid = grid_.data();
-    uint32_t* const ids = firsts.data();
-    const int shift = shift_;
-    for (size_t row = 0; row < seconds.size(); ++row) {
-      uint32_t& id = grid[ids[row] << shift | seconds[row]];
-      if (id == CodeMap::kUnknown) [[unlikely]] {
-        id = Add(ids[row], seconds[row]);
-      }
-      ids[row] = id;
+    Buffer<uint32_t> cells(seconds.size());
+    for (size_t row = 0, shift = shift_; row < cells.size(); ++row) {
+      cells[row] = firsts[row] << shift | seconds[row];
+    }
+    if (LookUp(grid_, cells, firsts.data()) != CodeMap::kUnknown) return;
+    for (const uint32_t row : FindCode(firsts, CodeMap::kUnknown)) {
+      uint32_t& id = grid_[cells[row]];
+      if (id == CodeMap::kUnknown) id = Add(cells[row] >> shift_, seconds[row]);
+      firsts[row] = id;
     }
   }
 
@@ -99,9 +102,9 @@ std::vector<Vector> TupleIndex::Decode(Indexes tuples) const {
       seconds[row] = pairs_[i - 1].second(firsts[row]);
       firsts[row] = pairs_[i - 1].first(firsts[row]);
     }
-    vectors[i] = parts_[i].values().Take(seconds);
+    vectors[i] = TakeFromTable(parts_[i].values(), seconds);
   }
-  vectors[0] = parts_[0].values().Take(firsts);
+  vectors[0] = TakeFromTable(parts_[0].values(), firsts);
   return vectors;
 }
 

@@ -5,6 +5,8 @@
 #include <array>
 #include <bit>
 
+#include "exec/columns/kernels.h"
+
 namespace quern {
 namespace {
 
@@ -58,14 +60,17 @@ Buffer<uint32_t> ValueIndex::Encode(const Vector& vector) {
     return result;
   }
   uint32_t* const seen = seen_.For(vector);
-  for (size_t row = 0; row < size; ++row) {
+  if (LookUp({seen, vector.code_limit()}, vector.codes, ids) != CodeMap::kUnknown) return result;
+  for (const uint32_t row : FindCode(result, CodeMap::kUnknown)) {
     const uint32_t code = codes[row];
-    uint32_t id = seen[code];
-    if (id == CodeMap::kUnknown) [[unlikely]] {
-      id = code == kNumberCode ? number_at(row) : EncodeRow(vector, row);
-      if (code != kNumberCode && code != kDateCode) seen[code] = id;
+    if (code == kNumberCode) {
+      ids[row] = number_at(row);
+    } else if (code == kDateCode) {
+      ids[row] = EncodeRow(vector, row);
+    } else {
+      if (seen[code] == CodeMap::kUnknown) seen[code] = EncodeRow(vector, row);
+      ids[row] = seen[code];
     }
-    ids[row] = id;
   }
   return result;
 }

@@ -192,13 +192,13 @@ std::optional<std::vector<Shape>> PipelineBuilder::KeyParts(const Accessor& acce
   return parts;
 }
 
-Shape PipelineBuilder::ApplyMappers(const Accessor& accessor, Shape base,
+Shape PipelineBuilder::ApplyMappers(const Accessor& accessor, Shape base, bool group_key,
                                     std::vector<Transform>& after) {
   if (accessor.inputs.empty()) return base;
-  Shape input = ApplyMappers(accessor.inputs[0], std::move(base), after);
+  Shape input = ApplyMappers(accessor.inputs[0], std::move(base), /*group_key=*/false, after);
   if (accessor.kind == Accessor::Kind::kMultipleKeys) return input;
   const bool nested = accessor.kind == Accessor::Kind::kSlice || (input.holds & kObjects) != 0;
-  return Compute(MapperExpression(context_, accessor, input),
+  return Compute(MapperExpression(context_, accessor, input, group_key),
                  nested ? kAnything : kAnything & ~kObjects, after);
 }
 
@@ -231,7 +231,8 @@ std::vector<std::vector<Shape>> PipelineBuilder::Bind(const std::vector<ValueReq
         Base(request.accessor), request.accessor.inputs.empty() ? request.role : Role::kValue};
     std::optional<Shape> base = in_script ? std::nullopt : Outside(output, request.label, after);
     if (!base) inside.push_back(&request);
-    columns.push_back({ApplyMappers(request.accessor, base ? *base : Inside(output, loop), after)});
+    columns.push_back({ApplyMappers(request.accessor, base ? *base : Inside(output, loop),
+                                    request.role == Role::kKey, after)});
   }
 
   if (in_script) loop.usage = waiting_.empty() ? usage : waiting_usage_;

@@ -75,7 +75,8 @@ class PipelineBuilder {
                                              std::vector<Transform>& after);
   Shape Compute(Expression expression, int holds, std::vector<Transform>& after,
                 const Dictionary* dictionary = nullptr);
-  Shape ApplyMappers(const Accessor& accessor, Shape base, std::vector<Transform>& after);
+  Shape ApplyMappers(const Accessor& accessor, Shape base, bool group_key,
+                     std::vector<Transform>& after);
   void AddLoop(Loop loop);
 
   Context& context_;

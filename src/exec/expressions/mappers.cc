@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "exec/expressions/kernels.h"
+#include "exec/columns/kernels.h"
+#include "exec/columns/periods.h"
 #include "exec/expressions/paths.h"
 #include "exec/expressions/tabulation.h"
 #include "plan/casts.h"
@@ -78,7 +79,13 @@ Value ApplyMapper(const Accessor& mapper, const Value& value) {
   return Value::Bool(CastToBoolean(value));
 }
 
-Expression MapperExpression(Context& context, const Accessor& mapper, const Shape& column) {
+Expression MapperExpression(Context& context, const Accessor& mapper, const Shape& column,
+                            bool group_key) {
+  if (group_key && mapper.kind == Accessor::Kind::kSizeBucket &&
+      (column.holds & kAnything) == kNumbers) {
+    return [periods = Periods(mapper.numbers[0], mapper.numbers[1]), id = column.column](
+               ColumnBatch& batch) mutable { return periods.Round(batch.Column(id).numbers); };
+  }
   const Expression general = TabulateValues(
       context, {column},
       [mapper](std::span<const Value> values) { return ApplyMapper(mapper, values[0]); });

@@ -11,8 +11,9 @@ namespace quern {
 
 Value ApplyMapper(const Accessor& mapper, const Value& value);
 
-// The mapper over a native column.
-Expression MapperExpression(Context& context, const Accessor& mapper, const Shape& column);
+// The mapper over a native column. With `group_key`, only a GroupTable may read the result.
+Expression MapperExpression(Context& context, const Accessor& mapper, const Shape& column,
+                            bool group_key);
 
 // One of the columns that stand for a `slice` of an earlier key, or for all of it, within a new
 // key. It is that key's part `index`. But where a part is spliced, the `first` column has the whole

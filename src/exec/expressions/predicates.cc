@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "exec/expressions/kernels.h"
+#include "exec/columns/kernels.h"
 #include "exec/expressions/paths.h"
 #include "exec/expressions/tabulation.h"
 #include "plan/casts.h"
@@ -184,7 +184,7 @@ Expression NameIsIn(const std::vector<std::string>& names, const Shape& column) 
     }
   }
   return [table, id = column.column](ColumnBatch& batch) {
-    return table.Take(batch.Column(id).codes);
+    return TakeFromTable(table, batch.Column(id).codes);
   };
 }
 

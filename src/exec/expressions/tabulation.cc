@@ -4,8 +4,9 @@
 #include <optional>
 
 #include "exec/columns/column_store.h"
+#include "exec/columns/kernels.h"
+#include "exec/columns/periods.h"
 #include "exec/columns/tuple_index.h"
-#include "exec/expressions/kernels.h"
 
 namespace quern {
 namespace {
@@ -15,7 +16,9 @@ class ResultTable {
   ResultTable(Context& context, std::vector<Dependency> dependencies, Expression pure)
       : dependencies_(std::move(dependencies)),
         pure_(std::move(pure)),
-        results_(context.engine(), Shape()) {}
+        results_(context.engine(), Shape()) {
+    for (const Dependency& dependency : dependencies_) periods_.emplace_back(dependency.grain, 0);
+  }
 
   Vector Evaluate(ColumnBatch& batch) {
     if (abandoned_) return pure_(batch);
@@ -27,7 +30,7 @@ class ResultTable {
       if (entries[row] == known + firsts.size()) firsts.push_back(row);
     }
     if (!firsts.empty()) Learn(batch.Select(firsts));
-    Vector result = results_.rows().Take(entries);
+    Vector result = TakeFromTable(results_.rows(), entries);
     rows_ += batch.size();
     if (count > kMaxEntries || (count > kTrialEntries && count > rows_ / 2)) {
       abandoned_ = count > rows_ / 2;
@@ -48,7 +51,7 @@ class ResultTable {
     for (const auto& [column, grain] : dependencies_) {
       const Vector* vector = &batch.Column(column.column);
       if (grain != 0 && !vector->numbers.empty()) {
-        coarse[vectors.size()].numbers = RoundDown(vector->numbers, grain, 0);
+        coarse[vectors.size()] = periods_[vectors.size()].Round(vector->numbers);
         vector = &coarse[vectors.size()];
       }
       vectors.push_back(vector);
@@ -76,6 +79,7 @@ class ResultTable {
 
   std::vector<Dependency> dependencies_;
   Expression pure_;
+  std::vector<Periods> periods_;  // Used for the dependencies that have a grain.
   std::optional<TupleIndex> index_;
   ColumnStore results_;
   uint64_t rows_ = 0;

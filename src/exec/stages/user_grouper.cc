@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "exec/columns/kernels.h"
 #include "exec/stages/reduction.h"
 
 namespace quern {
@@ -65,27 +66,45 @@ class UserGrouper {
     Buffer<uint32_t> origins;
     Buffer<uint32_t> ids = table->Assign(batch, origins);
     table_ = std::move(table);
-    Buffer<uint32_t> owners = RangeNumbers(runs.starts);
-    if (!origins.empty()) owners = Gather(owners, origins);
+    Buffer<uint32_t> starts = runs.starts;
+    if (!origins.empty()) {
+      for (uint32_t& start : starts)
+        start = std::ranges::lower_bound(origins, start) - origins.begin();
+    }
+    return Number(ids, starts);
+  }
+
+  // Works on stretches of rows with one user and one subkey, which are long for keys of time.
+  UserGroups Number(Indexes ids, Indexes user_starts) {
+    Buffer<uint32_t> changes(ids.size() + 1);
+    for (size_t row = 1; row < ids.size(); ++row) changes[row] = ids[row] != ids[row - 1] ? 1 : 0;
+    for (const uint32_t start : user_starts) changes[start] = 1;
+    Buffer<uint32_t> stretches = FindCode(changes, 1);
 
     latest_.resize(table_->count(), {kNoRow, 0});
-    Buffer<uint32_t> users(ids.size() + 1);
-    Buffer<uint32_t> subkeys(ids.size() + 1);
+    Buffer<uint32_t> groups(stretches.size() - 1);
+    Buffer<uint32_t> users(stretches.size());
+    Buffer<uint32_t> subkeys(stretches.size());
     uint32_t count = 0;
-    // Whether a row opens a group is unpredictable, so this loop has no branch.
-    for (size_t row = 0; row < ids.size(); ++row) {
+    // Whether a stretch opens a group is unpredictable, so this loop has no branch.
+    for (uint32_t stretch = 0, user = 0; stretch < groups.size(); ++stretch) {
+      const uint32_t row = stretches[stretch];
+      user += row == user_starts[user + 1] ? 1 : 0;
       Latest& latest = latest_[ids[row]];
-      const uint32_t fresh = latest.user != owners[row] ? 1 : 0;
-      users[count] = owners[row];
+      const uint32_t fresh = latest.user != user ? 1 : 0;
+      users[count] = user;
       subkeys[count] = ids[row];
-      ids[row] = latest.group + ((count - latest.group) & -fresh);
-      latest = {owners[row], ids[row]};
+      groups[stretch] = latest.group + ((count - latest.group) & -fresh);
+      latest = {user, groups[stretch]};
       count += fresh;
     }
     users.resize(count);
     subkeys.resize(count);
     for (const uint32_t subkey : subkeys) latest_[subkey].user = kNoRow;
-    return {Grouping::ByIds(std::move(ids), count), std::move(users), std::move(subkeys)};
+    return {count == groups.size()
+                ? Grouping::ByRanges(std::move(stretches))
+                : Grouping::ByIds(Gather(groups, RangeNumbers(stretches)), count),
+            std::move(users), std::move(subkeys)};
   }
 
   // Sorts by subkey, ranking each distinct one once, and then stably by user.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json.h"
+#include "exec/columns/kernels.h"
 #include "script/convert.h"
 #include "script/script_array.h"
 
@@ -123,12 +124,12 @@ void ColumnFeed::Translate(Scope& scope, const Vector& vector) {
     return value.nested() ? ~place : place;
   };
   uint32_t* const places = places_.For(vector);
-  uint32_t* out = codes_.value().codes();
-  for (const uint32_t code : vector.codes) {
-    if (places[code] == CodeMap::kUnknown) [[unlikely]] {
-      places[code] = add(code);
-    }
-    *out++ = places[code];
+  uint32_t* const out = codes_.value().codes();
+  if (LookUp({places, vector.code_limit()}, vector.codes, out) != CodeMap::kUnknown) return;
+  for (const uint32_t row : FindCode({out, vector.size()}, CodeMap::kUnknown)) {
+    const uint32_t code = vector.codes[row];
+    if (places[code] == CodeMap::kUnknown) places[code] = add(code);
+    out[row] = places[code];
   }
   if (fresh.empty()) return;
   scope.Call("extend",

@@ -58,8 +58,12 @@ function guard(names: string[]): object {
 }
 
 function pick(values: unknown[], indexes: Int32Array, into: unknown[]): unknown[] {
-  for (const index of indexes) into.push(values[index]);
+  for (let row = 0; row < indexes.length; row++) into.push(values[indexes[row]]);
   return into;
+}
+
+function slice(values: unknown[], first: number, end: number): unknown[] {
+  return values.slice(first, end);
 }
 
 function flatten(values: unknown[]): unknown[] {
@@ -95,6 +99,7 @@ export const loopSupport = {
   guard,
   define,
   pick,
+  slice,
   flatten,
   jsonLines,
   remember,

@@ -14,4 +14,11 @@ Buffer<double> RoundDown(std::span<const double> numbers, double size, double of
 // The positions at which `codes` has `code`.
 Buffer<uint32_t> FindCode(Indexes codes, uint32_t code);
 
+// floor((x - offset) / size) - first, for each x. Returns false unless all are below `count`.
+bool NumberPeriods(std::span<const double> numbers, double size, double offset, double first,
+                   uint32_t count, uint32_t* out);
+
+// Sets out[i] to table[codes[i]], and returns the greatest of those.
+uint32_t LookUp(Indexes table, Indexes codes, uint32_t* out);
+
 }  // namespace quern

@@ -1,0 +1,144 @@
+#include "exec/columns/kernels.h"
+
+#include <algorithm>
+
+// Highway compiles this file once for each instruction set, and picks one at run time.
+#define HWY_DISABLED_TARGETS (HWY_SSE2 | HWY_SSSE3 | (HWY_AVX2 - 1))
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "exec/columns/kernels.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace quern::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+Buffer<double> RoundDownLanes(std::span<const double> numbers, double size, double offset) {
+  const hn::ScalableTag<double> tag;
+  const size_t lanes = hn::Lanes(tag);
+  Buffer<double> result(numbers.size() + lanes);
+  const auto sizes = hn::Set(tag, size);
+  const auto offsets = hn::Set(tag, offset);
+  for (size_t i = 0; i < numbers.size(); i += lanes) {
+    const auto x = i + lanes <= numbers.size() ? hn::LoadU(tag, &numbers[i])
+                                               : hn::LoadN(tag, &numbers[i], numbers.size() - i);
+    const auto steps = hn::Floor(hn::Div(hn::Sub(x, offsets), sizes));
+    hn::StoreU(hn::Add(hn::Mul(steps, sizes), offsets), tag, &result[i]);
+  }
+  result.resize(numbers.size());
+  return result;
+}
+
+Buffer<uint32_t> FindCodeLanes(Indexes codes, uint32_t code) {
+  const hn::ScalableTag<uint32_t> tag;
+  const size_t lanes = hn::Lanes(tag);
+  Buffer<uint32_t> result(codes.size() + lanes);
+  uint32_t* out = result.data();
+  size_t i = 0;
+  for (; i + lanes <= codes.size(); i += lanes) {
+    const auto equal = hn::Eq(hn::LoadU(tag, &codes[i]), hn::Set(tag, code));
+    out += hn::CompressStore(hn::Iota(tag, i), equal, tag, out);
+  }
+  for (; i < codes.size(); ++i) {
+    if (codes[i] == code) *out++ = i;
+  }
+  result.resize(out - result.data());
+  return result;
+}
+
+bool NumberPeriodsLanes(std::span<const double> numbers, double size, double offset, double first,
+                        uint32_t count, uint32_t* out) {
+  const hn::ScalableTag<double> tag;
+  const hn::Rebind<int32_t, decltype(tag)> narrow;
+  const size_t lanes = hn::Lanes(tag);
+  auto inside = hn::FirstN(tag, lanes);
+  const auto period = [&](auto x) {
+    const auto steps =
+        hn::Sub(hn::Floor(hn::Div(hn::Sub(x, hn::Set(tag, offset)), hn::Set(tag, size))),
+                hn::Set(tag, first));
+    inside =
+        hn::And(inside, hn::And(hn::Ge(steps, hn::Zero(tag)), hn::Lt(steps, hn::Set(tag, count))));
+    return hn::DemoteInRangeTo(narrow, steps);
+  };
+  auto* const periods = reinterpret_cast<int32_t*>(out);
+  size_t i = 0;
+  for (; i + lanes <= numbers.size(); i += lanes) {
+    hn::StoreU(period(hn::LoadU(tag, &numbers[i])), narrow, periods + i);
+  }
+  if (const size_t rest = numbers.size() - i; rest > 0) {
+    hn::StoreN(period(hn::LoadNOr(hn::Set(tag, numbers[i]), tag, &numbers[i], rest)), narrow,
+               periods + i, rest);
+  }
+  return hn::AllTrue(tag, inside);
+}
+
+uint32_t LookUpLanes(Indexes table, Indexes codes, uint32_t* out) {
+  const hn::ScalableTag<uint32_t> tag;
+  const hn::RebindToSigned<decltype(tag)> signed_tag;
+  const size_t lanes = hn::Lanes(tag);
+  auto greatest = hn::Zero(tag);
+  size_t i = 0;
+  const auto each = [&](auto find) {
+    for (; i + lanes <= codes.size(); i += lanes) {
+      const auto found = find(hn::LoadU(tag, codes.data() + i));
+      greatest = hn::Max(greatest, found);
+      hn::StoreU(found, tag, out + i);
+    }
+  };
+  if (table.size() <= 4 * lanes) {
+    // The table fits in four registers, and permuting those is far quicker than a gather.
+    const auto quarter = [&](size_t index) {
+      const size_t first = std::min(index * lanes, table.size());
+      return hn::LoadN(tag, table.data() + first, table.size() - first);
+    };
+    each([&, a = quarter(0), b = quarter(1), c = quarter(2), d = quarter(3)](auto code) {
+      const auto lane = hn::IndicesFromVec(tag, hn::And(code, hn::Set(tag, lanes - 1)));
+      const auto odd = hn::TestBit(code, hn::Set(tag, lanes));
+      return hn::IfThenElse(
+          hn::TestBit(code, hn::Set(tag, 2 * lanes)),
+          hn::IfThenElse(odd, hn::TableLookupLanes(d, lane), hn::TableLookupLanes(c, lane)),
+          hn::IfThenElse(odd, hn::TableLookupLanes(b, lane), hn::TableLookupLanes(a, lane)));
+    });
+  } else {
+    each([&](auto code) {
+      return hn::GatherIndex(tag, table.data(), hn::BitCast(signed_tag, code));
+    });
+  }
+  uint32_t result = hn::ReduceMax(tag, greatest);
+  for (; i < codes.size(); ++i) result = std::max(result, out[i] = table[codes[i]]);
+  return result;
+}
+
+}  // namespace
+}  // namespace quern::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace quern {
+
+HWY_EXPORT(RoundDownLanes);
+HWY_EXPORT(FindCodeLanes);
+HWY_EXPORT(NumberPeriodsLanes);
+HWY_EXPORT(LookUpLanes);
+
+bool NumberPeriods(std::span<const double> numbers, double size, double offset, double first,
+                   uint32_t count, uint32_t* out) {
+  return HWY_DYNAMIC_DISPATCH(NumberPeriodsLanes)(numbers, size, offset, first, count, out);
+}
+
+uint32_t LookUp(Indexes table, Indexes codes, uint32_t* out) {
+  return HWY_DYNAMIC_DISPATCH(LookUpLanes)(table, codes, out);
+}
+
+Buffer<double> RoundDown(std::span<const double> numbers, double size, double offset) {
+  return HWY_DYNAMIC_DISPATCH(RoundDownLanes)(numbers, size, offset);
+}
+
+Buffer<uint32_t> FindCode(Indexes codes, uint32_t code) {
+  return HWY_DYNAMIC_DISPATCH(FindCodeLanes)(codes, code);
+}
+
+}  // namespace quern
+#endif
