@@ -6,11 +6,16 @@
 namespace quern {
 
 Buffer<uint32_t> RangeNumbers(Indexes starts) {
-  // Ranges are short and uneven, so filling each in turn would mispredict a branch for each.
-  Buffer<uint32_t> numbers(starts.back() + 1, 0);
-  for (const uint32_t start : starts.subspan(1)) ++numbers[start];
-  numbers.pop_back();
-  std::inclusive_scan(numbers.begin(), numbers.end(), numbers.begin());
+  // Ranges are short and their ends unpredictable. So each fills a whole number of strides, and the
+  // next one overwrites the excess.
+  constexpr uint32_t kStride = 32;
+  Buffer<uint32_t> numbers(starts.back() + kStride);
+  for (uint32_t range = 0; range + 1 < starts.size(); ++range) {
+    uint32_t* out = numbers.data() + starts[range];
+    const uint32_t* const end = numbers.data() + starts[range + 1];
+    for (; out < end; out += kStride) std::fill_n(out, kStride, range);
+  }
+  numbers.resize(starts.back());
   return numbers;
 }
 

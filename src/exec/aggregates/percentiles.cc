@@ -9,15 +9,18 @@
 namespace quern {
 namespace {
 
-// A group's numbers. Measurements repeat a lot, so a large group travels as counts.
+// A group's numbers. Measurements repeat a lot, so those of a large group become counts.
 class Sample {
  public:
-  void Add(double number) { numbers_.push_back(number + 0.0); }  // The sum turns -0 into 0.
+  void Add(double number) {
+    numbers_.push_back(number + 0.0);  // The sum turns -0 into 0.
+    if (numbers_.size() == kCountedAt) Count();
+  }
 
   uint64_t weight() const { return numbers_.size() + counted_.size(); }
 
   void Write(ByteWriter& out) {
-    Count();
+    if (numbers_.size() < kCountedAt) Count();
     out.Put(numbers_);
     out.Put(counted_);
   }
@@ -25,14 +28,12 @@ class Sample {
   void Merge(ByteReader& in) {
     const auto numbers = in.Get<Buffer<double>>();
     numbers_.insert(numbers_.end(), numbers.begin(), numbers.end());
-    const auto counted = in.Get<std::vector<Counted>>();
-    counted_.insert(counted_.end(), counted.begin(), counted.end());
+    AddCounts(in.Get<std::vector<Counted>>());
   }
 
   // Nothing if there are no numbers.
   std::vector<double> Percentiles(const std::vector<double>& percentiles) {
     hwy::VQSort(numbers_.data(), numbers_.size(), hwy::SortAscending());
-    std::ranges::sort(counted_, {}, &Counted::number);
     uint64_t total = 0;
     for (Counted& entry : counted_) entry.count = total += entry.count;
     total += numbers_.size();
@@ -53,18 +54,57 @@ class Sample {
     auto Fields() { return std::tie(number, count); }
   };
 
+  // A group that does not repeat enough at this size is not tried again.
+  static constexpr size_t kCountedAt = 1 << 15;
+
   // Turns the numbers into counts, if they repeat enough.
   void Count() {
     if (numbers_.size() < 256) return;
-    hwy::VQSort(numbers_.data(), numbers_.size(), hwy::SortAscending());
-    size_t distinct = 1;
-    for (size_t i = 1; i < numbers_.size(); ++i) distinct += numbers_[i] != numbers_[i - 1] ? 1 : 0;
-    if (distinct > numbers_.size() / 8) return;
-    for (const double number : numbers_) {
-      if (counted_.empty() || counted_.back().number != number) counted_.push_back({number, 0});
-      ++counted_.back().count;
+    std::vector<Counted> counts = CountWholeNumbers();
+    if (counts.empty()) {
+      hwy::VQSort(numbers_.data(), numbers_.size(), hwy::SortAscending());
+      for (const double number : numbers_) {
+        if (counts.empty() || counts.back().number != number) counts.push_back({number, 0});
+        ++counts.back().count;
+      }
     }
-    numbers_ = {};
+    if (counts.size() > numbers_.size() / 2) return;
+    AddCounts(counts);
+    numbers_.clear();
+  }
+
+  // Nothing unless they are whole and close together.
+  std::vector<Counted> CountWholeNumbers() const {
+    if (numbers_.size() < kCountedAt / 16) return {};
+    const size_t width = kCountedAt;
+    const double origin = std::max(std::floor(numbers_[0]) - kCountedAt / 2.0, 0.0);
+    Buffer<uint32_t> histogram(width, 0);
+    for (const double number : numbers_) {
+      if (number < origin || number >= origin + static_cast<double>(width)) return {};
+      const auto place = static_cast<int32_t>(number - origin);
+      if (origin + place != number) return {};
+      ++histogram[place];
+    }
+    std::vector<Counted> counts;
+    for (uint32_t place = 0; place < width; ++place) {
+      if (histogram[place] > 0) counts.push_back({origin + place, histogram[place]});
+    }
+    return counts;
+  }
+
+  // Both lists are ascending and distinct.
+  void AddCounts(const std::vector<Counted>& counts) {
+    if (counts.empty()) return;
+    std::vector<Counted> merged;
+    merged.reserve(counted_.size() + counts.size());
+    auto old = counted_.begin();
+    for (Counted entry : counts) {
+      while (old != counted_.end() && old->number < entry.number) merged.push_back(*old++);
+      if (old != counted_.end() && old->number == entry.number) entry.count += old++->count;
+      merged.push_back(entry);
+    }
+    merged.insert(merged.end(), old, counted_.end());
+    counted_ = std::move(merged);
   }
 
   // These two require both lists sorted, and the counts cumulative.

@@ -74,41 +74,37 @@ bool NumberPeriodsLanes(std::span<const double> numbers, double size, double off
   return hn::AllTrue(tag, inside);
 }
 
-uint32_t LookUpLanes(Indexes table, Indexes codes, uint32_t* out) {
+bool LookUpLanes(Indexes table, Indexes codes, uint32_t* out) {
   const hn::ScalableTag<uint32_t> tag;
-  const hn::RebindToSigned<decltype(tag)> signed_tag;
   const size_t lanes = hn::Lanes(tag);
-  auto greatest = hn::Zero(tag);
+  auto all = hn::Zero(tag);
   size_t i = 0;
-  const auto each = [&](auto find) {
-    for (; i + lanes <= codes.size(); i += lanes) {
-      const auto found = find(hn::LoadU(tag, codes.data() + i));
-      greatest = hn::Max(greatest, found);
-      hn::StoreU(found, tag, out + i);
-    }
-  };
   if (table.size() <= 4 * lanes) {
-    // The table fits in four registers, and permuting those is far quicker than a gather.
+    // The table fits in four registers.
     const auto quarter = [&](size_t index) {
       const size_t first = std::min(index * lanes, table.size());
       return hn::LoadN(tag, table.data() + first, table.size() - first);
     };
-    each([&, a = quarter(0), b = quarter(1), c = quarter(2), d = quarter(3)](auto code) {
+    const auto a = quarter(0), b = quarter(1), c = quarter(2), d = quarter(3);
+    for (; i + lanes <= codes.size(); i += lanes) {
+      const auto code = hn::LoadU(tag, codes.data() + i);
       const auto lane = hn::IndicesFromVec(tag, hn::And(code, hn::Set(tag, lanes - 1)));
       const auto odd = hn::TestBit(code, hn::Set(tag, lanes));
-      return hn::IfThenElse(
+      const auto found = hn::IfThenElse(
           hn::TestBit(code, hn::Set(tag, 2 * lanes)),
           hn::IfThenElse(odd, hn::TableLookupLanes(d, lane), hn::TableLookupLanes(c, lane)),
           hn::IfThenElse(odd, hn::TableLookupLanes(b, lane), hn::TableLookupLanes(a, lane)));
-    });
-  } else {
-    each([&](auto code) {
-      return hn::GatherIndex(tag, table.data(), hn::BitCast(signed_tag, code));
-    });
+      all = hn::Or(all, found);
+      hn::StoreU(found, tag, out + i);
+    }
   }
-  uint32_t result = hn::ReduceMax(tag, greatest);
-  for (; i < codes.size(); ++i) result = std::max(result, out[i] = table[codes[i]]);
-  return result;
+  // Plain loads are about twice as fast as a gather instruction on AMD's processors.
+  uint32_t bits = hn::ReduceMax(tag, all);
+  const uint32_t* const entries = table.data();
+  const uint32_t* const in = codes.data();
+#pragma GCC unroll 8
+  for (const size_t size = codes.size(); i < size; ++i) bits |= out[i] = entries[in[i]];
+  return bits != UINT32_MAX;
 }
 
 }  // namespace
@@ -128,7 +124,7 @@ bool NumberPeriods(std::span<const double> numbers, double size, double offset, 
   return HWY_DYNAMIC_DISPATCH(NumberPeriodsLanes)(numbers, size, offset, first, count, out);
 }
 
-uint32_t LookUp(Indexes table, Indexes codes, uint32_t* out) {
+bool LookUp(Indexes table, Indexes codes, uint32_t* out) {
   return HWY_DYNAMIC_DISPATCH(LookUpLanes)(table, codes, out);
 }
 

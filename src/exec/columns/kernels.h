@@ -18,7 +18,7 @@ Buffer<uint32_t> FindCode(Indexes codes, uint32_t code);
 bool NumberPeriods(std::span<const double> numbers, double size, double offset, double first,
                    uint32_t count, uint32_t* out);
 
-// Sets out[i] to table[codes[i]], and returns the greatest of those.
-uint32_t LookUp(Indexes table, Indexes codes, uint32_t* out);
+// Sets out[i] to table[codes[i]]. If it returns true, none of those is UINT32_MAX.
+bool LookUp(Indexes table, Indexes codes, uint32_t* out);
 
 }  // namespace quern

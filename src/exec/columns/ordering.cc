@@ -55,6 +55,29 @@ void AppendOrdered(const Value& value, std::string& out) {
   }
 }
 
+// Sorts `order`, whose texts agree before `offset`, by eight bytes at a time as numbers.
+void SortByBytes(std::span<const std::string_view> texts, std::span<uint32_t> order,
+                 size_t offset) {
+  if (order.size() < 32 || offset >= 256) {
+    std::ranges::sort(order, {}, [&](uint32_t i) { return texts[i]; });
+    return;
+  }
+  Buffer<hwy::uint128_t> pairs(order.size());
+  for (size_t i = 0; i < order.size(); ++i) {
+    uint64_t bytes = 0;
+    const std::string_view text = texts[order[i]];
+    text.copy(reinterpret_cast<char*>(&bytes), sizeof bytes, std::min(offset, text.size()));
+    pairs[i] = {.lo = order[i], .hi = __builtin_bswap64(bytes)};
+  }
+  hwy::VQSort(pairs.data(), pairs.size(), hwy::SortAscending());
+  for (size_t i = 0, first = 0; i < order.size(); ++i) {
+    order[i] = pairs[i].lo;
+    if (i + 1 < order.size() && pairs[i + 1].hi == pairs[i].hi) continue;
+    if (i > first) SortByBytes(texts, order.subspan(first, i + 1 - first), offset + 8);
+    first = i + 1;
+  }
+}
+
 // The rank of each of the distinct, ascending `codes`, which are all of strings or nested values.
 Buffer<uint32_t> RankEntries(const Vector& vector, Indexes codes) {
   if (!vector.extras && vector.dictionary->sorted()) return AllRows(codes.size());
@@ -70,15 +93,18 @@ Buffer<uint32_t> RankEntries(const Vector& vector, Indexes codes) {
       texts[i] = vector.extras->values[codes[i] - vector.first_extra()].text();
     }
   }
-  Buffer<uint32_t> order = AllRows(codes.size());
   // Plain bytes order like UTF-16 unless a character is U+D000 or above.
-  const bool as_bytes =
-      nested || std::ranges::none_of(texts, [](std::string_view text) {
-        return std::ranges::any_of(text, [](char c) { return static_cast<uint8_t>(c) >= 0xED; });
-      });
-  std::ranges::sort(order, [&](uint32_t a, uint32_t b) {
-    return as_bytes ? texts[a] < texts[b] : CompareUtf16(texts[a], texts[b]) < 0;
-  });
+  uint8_t highest = 0;
+  for (const std::string_view text : texts) {
+    for (const char byte : text) highest = std::max<uint8_t>(highest, byte);
+  }
+  Buffer<uint32_t> order = AllRows(codes.size());
+  if (nested || highest < 0xED) {
+    SortByBytes(texts, order, 0);
+  } else {
+    std::ranges::sort(order,
+                      [&](uint32_t a, uint32_t b) { return CompareUtf16(texts[a], texts[b]) < 0; });
+  }
   Buffer<uint32_t> ranks(codes.size());
   for (size_t i = 0; i < order.size(); ++i) {
     const bool repeat = i > 0 && texts[order[i]] == texts[order[i - 1]];

@@ -28,7 +28,7 @@ class TupleIndex::PairIndex {
     for (size_t row = 0, shift = shift_; row < cells.size(); ++row) {
       cells[row] = firsts[row] << shift | seconds[row];
     }
-    if (LookUp(grid_, cells, firsts.data()) != CodeMap::kUnknown) return;
+    if (LookUp(grid_, cells, firsts.data())) return;
     for (const uint32_t row : FindCode(firsts, CodeMap::kUnknown)) {
       uint32_t& id = grid_[cells[row]];
       if (id == CodeMap::kUnknown) id = Add(cells[row] >> shift_, seconds[row]);

@@ -60,7 +60,7 @@ Buffer<uint32_t> ValueIndex::Encode(const Vector& vector) {
     return result;
   }
   uint32_t* const seen = seen_.For(vector);
-  if (LookUp({seen, vector.code_limit()}, vector.codes, ids) != CodeMap::kUnknown) return result;
+  if (LookUp({seen, vector.code_limit()}, vector.codes, ids)) return result;
   for (const uint32_t row : FindCode(result, CodeMap::kUnknown)) {
     const uint32_t code = codes[row];
     if (code == kNumberCode) {

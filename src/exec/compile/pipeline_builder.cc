@@ -6,6 +6,7 @@
 #include "exec/expressions/paths.h"
 #include "exec/expressions/predicates.h"
 #include "exec/expressions/tabulation.h"
+#include "exec/stages/join.h"
 
 namespace quern {
 namespace {
@@ -124,12 +125,22 @@ std::optional<Expression> PipelineBuilder::Tabulated(const ElementLoopSpec::Outp
   const bool varied = std::ranges::any_of(dependencies, [](const Dependency& dependency) {
     return dependency.grain == 0 && (dependency.column.holds & kVaried) != 0;
   });
-  if (varied && !facts.costly) return {};
-  return Tabulate(context_, std::move(dependencies),
-                  [loop = context_.engine().MakeLoop(ElementLoopSpec{
-                       .input = std::move(input), .outputs = {output}})](ColumnBatch& batch) {
-                    return std::move(loop->Run(batch).outputs[0]);
-                  });
+  const bool per_user =
+      !dependencies.empty() && std::ranges::all_of(dependencies, [](const Dependency& dependency) {
+        return IsPerUserColumn(dependency.column.column);
+      });
+  const bool table = !varied || facts.costly;
+  if (!table && !per_user) return {};
+  Expression result = [loop = context_.engine().MakeLoop(ElementLoopSpec{
+                           .input = std::move(input), .outputs = {output}})](ColumnBatch& batch) {
+    return std::move(loop->Run(batch).outputs[0]);
+  };
+  if (table) {
+    result = output.role == Role::kTruth || output.role == Role::kKey
+                 ? TabulateCodes(context_, dependencies, result)
+                 : Tabulate(context_, dependencies, result);
+  }
+  return per_user ? OncePerUser(std::move(result)) : result;
 }
 
 Shape PipelineBuilder::Compute(Expression expression, int holds, std::vector<Transform>& after,

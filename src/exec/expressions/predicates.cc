@@ -156,19 +156,18 @@ class SelectorCompiler {
       shapes.emplace(input, inputs_[input]);
       for (const Shape& column : inputs_[input].Columns()) dependencies.push_back({column});
     }
-    return Tabulate(context_, dependencies,
-                    [node, shapes, count = inputs_.size()](ColumnBatch& batch) {
-                      std::map<uint32_t, Vector> vectors;
-                      for (const auto& [input, shape] : shapes)
-                        vectors.emplace(input, Assemble(shape, batch));
-                      std::vector<Value> values(count);
-                      Vector result{Buffer<uint32_t>(batch.size())};
-                      for (uint32_t row = 0; row < batch.size(); ++row) {
-                        for (const auto& [input, vector] : vectors) values[input] = vector.At(row);
-                        result.codes[row] = Truth(CastToBoolean(EvaluateSelector(node, values)));
-                      }
-                      return result;
-                    });
+    return TabulateCodes(
+        context_, dependencies, [node, shapes, count = inputs_.size()](ColumnBatch& batch) {
+          std::map<uint32_t, Vector> vectors;
+          for (const auto& [input, shape] : shapes) vectors.emplace(input, Assemble(shape, batch));
+          std::vector<Value> values(count);
+          Vector result{Buffer<uint32_t>(batch.size())};
+          for (uint32_t row = 0; row < batch.size(); ++row) {
+            for (const auto& [input, vector] : vectors) values[input] = vector.At(row);
+            result.codes[row] = Truth(CastToBoolean(EvaluateSelector(node, values)));
+          }
+          return result;
+        });
   }
 
   Context& context_;

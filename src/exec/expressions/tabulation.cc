@@ -1,5 +1,7 @@
 #include "exec/expressions/tabulation.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <memory>
 #include <optional>
 
@@ -86,7 +88,76 @@ class ResultTable {
   bool abandoned_ = false;
 };
 
+// For one dependency whose values all have lasting codes: a row costs one lookup, from its code to
+// the code of its result.
+class CodeTable {
+ public:
+  CodeTable(const Dependency& dependency, Expression pure)
+      : dependency_(dependency), periods_(dependency.grain, 0), pure_(std::move(pure)) {}
+
+  // Nothing if the rows have no such codes.
+  std::optional<Vector> Evaluate(ColumnBatch& batch) {
+    const Vector* input = &batch.Column(dependency_.column.column);
+    Vector periods;
+    if (dependency_.grain != 0) {
+      if (input->numbers.empty()) return {};
+      input = &(periods = periods_.Round(input->numbers));
+    }
+    if (!input->numbers.empty()) return {};
+    uint32_t* const known = known_.For(*input);
+    Vector result{Buffer<uint32_t>(batch.size())};
+    if (!LookUp({known, input->code_limit()}, input->codes, result.codes.data())) {
+      const Buffer<uint32_t> rows = FindCode(result.codes, CodeMap::kUnknown);
+      Learn(batch, input->codes, rows, known);
+      for (const uint32_t row : rows) result.codes[row] = known[input->codes[row]];
+    }
+    if (!results_->values.empty()) result.extras = results_;
+    return result;
+  }
+
+ private:
+  void Learn(const ColumnBatch& batch, Indexes codes, Indexes rows, uint32_t* known) {
+    Buffer<uint32_t> firsts;
+    for (const uint32_t row : rows) {
+      if (std::exchange(known[codes[row]], 0) == CodeMap::kUnknown) firsts.push_back(row);
+    }
+    for (const uint32_t row : firsts) known[codes[row]] = CodeMap::kUnknown;
+    ColumnBatch sample = batch.Select(firsts);
+    const Vector learnt = pure_(sample);
+    for (size_t i = 0; i < firsts.size(); ++i) {
+      uint32_t code = learnt.code(i);
+      if (code > kTrueCode) {
+        const auto [place, added] = codes_.try_emplace(learnt.At(i), kFirstEntry + codes_.size());
+        if (added) results_->values.push_back(place->first);
+        code = place->second;
+      }
+      known[codes[firsts[i]]] = code;
+    }
+  }
+
+  Dependency dependency_;
+  Periods periods_;
+  Expression pure_;
+  CodeMap known_;
+  std::shared_ptr<Extras> results_ = std::make_shared<Extras>();
+  absl::flat_hash_map<Value, uint32_t, Value::Hasher> codes_;
+};
+
 }  // namespace
+
+Expression TabulateCodes(Context& context, const std::vector<Dependency>& dependencies,
+                         const Expression& pure) {
+  Expression general = Tabulate(context, dependencies, pure);
+  const int passing = kNumbers | kObjects | kLooseStrings;
+  if (dependencies.size() != 1 ||
+      (dependencies[0].grain == 0 && (dependencies[0].column.holds & passing) != 0)) {
+    return general;
+  }
+  return [general, table = std::make_shared<CodeTable>(dependencies[0], pure)](ColumnBatch& batch) {
+    std::optional<Vector> result = table->Evaluate(batch);
+    return result ? std::move(*result) : general(batch);
+  };
+}
 
 Expression Tabulate(Context& context, std::vector<Dependency> dependencies, Expression pure) {
   return [table = std::make_shared<ResultTable>(context, std::move(dependencies), std::move(pure))](

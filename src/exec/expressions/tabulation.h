@@ -19,6 +19,11 @@ struct Dependency {
 // dependencies. It gives up the table if most rows turn out to need a new entry.
 Expression Tabulate(Context& context, std::vector<Dependency> dependencies, Expression pure);
 
+// Like Tabulate, and faster, but numbers in the result may be extras. So it is for tests, and for
+// keys that only a GroupTable reads.
+Expression TabulateCodes(Context& context, const std::vector<Dependency>& dependencies,
+                         const Expression& pure);
+
 // A tabulated expression that calls `function` with the values of `columns`.
 Expression TabulateValues(Context& context, const std::vector<Shape>& columns,
                           std::function<Value(std::span<const Value>)> function);

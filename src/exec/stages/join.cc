@@ -1,6 +1,7 @@
 #include "exec/stages/join.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "exec/aggregates/grouping.h"
 
@@ -10,22 +11,32 @@ namespace {
 // One side of some joined rows.
 struct Side {
   std::shared_ptr<ColumnBatch> records;
-  Buffer<uint32_t> rows;  // For each joined row, its record or kNoRow.
+  // For each row, its record or kNoRow. Unset if the records are the rows.
+  std::optional<Buffer<uint32_t>> rows;
 
-  Side Select(Indexes positions) const { return {records, Gather(rows, positions)}; }
+  Side Select(Indexes positions) const {
+    if (rows) return {records, Gather(*rows, positions)};
+    return {std::make_shared<ColumnBatch>(records->Select(positions))};
+  }
+
+  Vector Present() const {
+    return rows ? Presence(*rows) : Vector::Constant(Value::Bool(true), records->size());
+  }
 
   Vector Read(uint32_t column, const Dictionary* dictionary) const {
-    if (records->size() > 0) return TakeOrUndefined(records->Column(column), rows);
-    return {Buffer<uint32_t>(rows.size(), kUndefinedCode), {}, dictionary};
+    if (!rows) return records->Column(column);
+    if (records->size() > 0) return TakeOrUndefined(records->Column(column), *rows);
+    return {Buffer<uint32_t>(rows->size(), kUndefinedCode), {}, dictionary};
   }
 
   std::vector<SparseColumn> ReadSparse(Indexes columns, uint32_t base) const {
-    Buffer<uint32_t> present = AllRows(rows.size());
-    std::erase_if(present, [&](uint32_t position) { return rows[position] == kNoRow; });
+    if (!rows) return records->ReadSparse(columns);
+    Buffer<uint32_t> present = AllRows(rows->size());
+    std::erase_if(present, [&](uint32_t position) { return (*rows)[position] == kNoRow; });
     if (present.empty()) return {};
     Buffer<uint32_t> own(columns.begin(), columns.end());
     for (uint32_t& column : own) column -= base;
-    std::vector<SparseColumn> found = records->Select(Gather(rows, present)).ReadSparse(own);
+    std::vector<SparseColumn> found = records->Select(Gather(*rows, present)).ReadSparse(own);
     for (SparseColumn& column : found) {
       column.column += base;
       column.rows = Gather(present, column.rows);
@@ -34,46 +45,64 @@ struct Side {
   }
 };
 
+// The users of a joined batch, with a row for each.
+struct JoinedUsers {
+  Buffer<uint32_t> codes;
+  Side profiles;
+};
+
 class JoinedRows : public Rows {
  public:
-  JoinedRows(const Snapshot& snapshot, Buffer<uint32_t> users, Side events, Side profiles)
+  // `owners` has each row's place in `users`.
+  JoinedRows(const Snapshot& snapshot, std::shared_ptr<const JoinedUsers> users,
+             Buffer<uint32_t> owners, Side events)
       : snapshot_(snapshot),
         users_(std::move(users)),
-        events_(std::move(events)),
-        profiles_(std::move(profiles)) {}
+        owners_(std::move(owners)),
+        events_(std::move(events)) {}
 
-  uint32_t size() const override { return users_.size(); }
+  uint32_t size() const override { return owners_.size(); }
 
   Vector Read(uint32_t column) const override {
-    if (column == kJoinUserColumn) return {users_, {}, &snapshot_.users()};
-    if (column == kHasEventColumn) return Presence(events_.rows);
-    if (column == kHasProfileColumn) return Presence(profiles_.rows);
-    if (column >= Context::kFirstComputedColumn) return events_.Read(column, nullptr);
-    if (column < kProfileColumns) {
-      return events_.Read(column, snapshot_.dictionary(Table::kEvents, column));
-    }
-    const uint32_t own = column - kProfileColumns;
-    return profiles_.Read(own, snapshot_.dictionary(Table::kPeople, own));
+    if (IsPerUserColumn(column)) return TakeFromTable(ReadUsers(column), owners_);
+    if (column == kHasEventColumn) return events_.Present();
+    const bool stored = column < Context::kFirstComputedColumn;
+    return events_.Read(column, stored ? snapshot_.dictionary(Table::kEvents, column) : nullptr);
   }
 
   std::vector<SparseColumn> ReadSparse(Indexes columns) const override {
-    return columns[0] < kProfileColumns ? events_.ReadSparse(columns, 0)
-                                        : profiles_.ReadSparse(columns, kProfileColumns);
+    if (columns[0] < kProfileColumns) return events_.ReadSparse(columns, 0);
+    return users_->profiles.Select(owners_).ReadSparse(columns, kProfileColumns);
   }
 
   std::unique_ptr<Rows> Select(Indexes positions) const override {
-    return std::make_unique<JoinedRows>(snapshot_, Gather(users_, positions),
-                                        events_.Select(positions), profiles_.Select(positions));
+    return std::make_unique<JoinedRows>(snapshot_, users_, Gather(owners_, positions),
+                                        events_.Select(positions));
   }
 
  private:
+  Vector ReadUsers(uint32_t column) const {
+    if (column == kJoinUserColumn) return {users_->codes, {}, &snapshot_.users()};
+    if (column == kHasProfileColumn) return users_->profiles.Present();
+    const uint32_t own = column - kProfileColumns;
+    return users_->profiles.Read(own, snapshot_.dictionary(Table::kPeople, own));
+  }
+
   const Snapshot& snapshot_;
-  Buffer<uint32_t> users_;
+  std::shared_ptr<const JoinedUsers> users_;
+  Buffer<uint32_t> owners_;
   Side events_;
-  Side profiles_;
 };
 
 }  // namespace
+
+Expression OncePerUser(Expression pure) {
+  return [pure = std::move(pure)](ColumnBatch& batch) {
+    const Indexes starts = batch.users()->starts;
+    ColumnBatch firsts = batch.Select(starts.first(starts.size() - 1));
+    return TakeFromTable(pure(firsts), RangeNumbers(starts));
+  };
+}
 
 ColumnBatch Join(const Snapshot& snapshot, const Source& source, ColumnBatch events,
                  ColumnBatch profiles) {
@@ -100,16 +129,25 @@ ColumnBatch Join(const Snapshot& snapshot, const Source& source, ColumnBatch eve
     p += has_profile ? 1 : 0;
   }
 
-  const Buffer<uint32_t> owners = RangeNumbers(runs.starts);
-  Buffer<uint32_t> event_rows(owners.size());
-  for (uint32_t row = 0; row < owners.size(); ++row) {
-    // A user without events has one row, so kNoRow stays as it is.
-    event_rows[row] = first_events[owners[row]] + (row - runs.starts[owners[row]]);
+  Buffer<uint32_t> owners = RangeNumbers(runs.starts);
+  const bool all_have_events = std::ranges::count(first_events, kNoRow) == 0;
+  Side event_side{std::make_shared<ColumnBatch>(std::move(events))};
+  if (!all_have_events || owners.size() != event_side.records->size()) {
+    // A user without events has one row, which this leaves at kNoRow.
+    for (size_t user = 0; user < first_events.size(); ++user)
+      first_events[user] -= runs.starts[user];
+    Buffer<uint32_t> rows = Gather(first_events, owners);
+    for (uint32_t row = 0; row < rows.size(); ++row) rows[row] += row;
+    if (all_have_events) {
+      event_side = event_side.Select(rows);
+    } else {
+      event_side.rows = std::move(rows);
+    }
   }
-  ColumnBatch joined(std::make_shared<JoinedRows>(
-      snapshot, Gather(runs.users, owners),
-      Side{std::make_shared<ColumnBatch>(std::move(events)), std::move(event_rows)},
-      Side{std::make_shared<ColumnBatch>(std::move(profiles)), Gather(user_profiles, owners)}));
+  auto users = std::make_shared<JoinedUsers>(JoinedUsers{
+      runs.users, {std::make_shared<ColumnBatch>(std::move(profiles)), std::move(user_profiles)}});
+  ColumnBatch joined(std::make_shared<JoinedRows>(snapshot, std::move(users), std::move(owners),
+                                                  std::move(event_side)));
   joined.set_users(std::move(runs));
   return joined;
 }

@@ -1,6 +1,7 @@
 #include "script/loops/column_feed.h"
 
 #include <algorithm>
+#include <deque>
 
 #include "base/json.h"
 #include "exec/columns/kernels.h"
@@ -106,32 +107,36 @@ void ColumnFeed::Translate(Scope& scope, const Vector& vector) {
     table_size_ = fixed_;
     passing_ = 0;
   }
-  v8::LocalVector<v8::Value> fresh(scope.isolate());
+  // Finding all the texts before copying any lets their cache misses overlap.
+  std::vector<std::string_view> texts;
+  std::deque<std::string> printed;
   const auto add = [&](uint32_t code) {
-    const uint32_t place = table_size_ + fresh.size();
+    const uint32_t place = table_size_ + texts.size();
     if (code < vector.first_extra()) {
       if (code < fixed_) return code;
       dictionary_codes_.push_back(code);
       passing_ += large ? 1 : 0;
-      fresh.push_back(ToJs(scope.isolate(), vector.dictionary->Text(code - kFirstEntry), !large));
+      __builtin_prefetch(texts.emplace_back(vector.dictionary->Text(code - kFirstEntry)).data());
       return place;
     }
     ++passing_;
     const Value& value = vector.extras->values[code - vector.first_extra()];
     const bool as_text = value.is(Value::Kind::kString) || value.is(Value::Kind::kJson);
-    fresh.push_back(
-        ToJs(scope.isolate(), as_text ? std::string_view(value.text()) : ToJson(value)));
+    texts.emplace_back(as_text ? value.text() : printed.emplace_back(ToJson(value)));
     return value.nested() ? ~place : place;
   };
   uint32_t* const places = places_.For(vector);
   uint32_t* const out = codes_.value().codes();
-  if (LookUp({places, vector.code_limit()}, vector.codes, out) != CodeMap::kUnknown) return;
+  if (LookUp({places, vector.code_limit()}, vector.codes, out)) return;
   for (const uint32_t row : FindCode({out, vector.size()}, CodeMap::kUnknown)) {
     const uint32_t code = vector.codes[row];
     if (places[code] == CodeMap::kUnknown) places[code] = add(code);
     out[row] = places[code];
   }
-  if (fresh.empty()) return;
+  if (texts.empty()) return;
+  v8::LocalVector<v8::Value> fresh(scope.isolate());
+  fresh.reserve(texts.size());
+  for (const std::string_view text : texts) fresh.push_back(ToJs(scope.isolate(), text));
   scope.Call("extend",
              {table_.Get(scope.isolate()), NewNumber(scope, table_size_), NewArray(scope, fresh)});
   table_size_ += fresh.size();

@@ -11,7 +11,7 @@ namespace {
 
 // In a whole record, a property gets a line of generated code if at least one row in this many has
 // it. The rest are listed by row.
-constexpr uint64_t kCommonShare = 32;
+constexpr uint64_t kCommonShare = 4;
 constexpr size_t kFewProperties = 48;
 constexpr size_t kMaxCommon = 256;
 

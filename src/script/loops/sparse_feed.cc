@@ -19,13 +19,16 @@ SparseFeed::SparseFeed(Scope& scope, Buffer<uint32_t> columns,
 
 std::string SparseFeed::Assign(CodeUnit& unit) const {
   v8::Isolate* const isolate = unit.scope().isolate();
+  // V8 would make a hidden class for each combination of properties, which costs microseconds.
+  // Deleting a property turns the object into a hash table first.
   return fmt::format(
+      "if ({0}[0][i] < {0}[0][i + 1]) {{ this[{3}] = 0; delete this[{3}]; }}\n"
       "for (let j = {0}[0][i], end = {0}[0][i + 1]; j < end; j++) {{\n"
       "  const name = {1}[{0}[1][j]];\n"
       "  if (name === '__proto__') {2}(this, name, {0}[2][j]); else this[name] = {0}[2][j];\n"
       "}}\n",
       unit.Constant(current_.Get(isolate)), unit.Constant(names_.Get(isolate)),
-      unit.Runtime("define"));
+      unit.Runtime("define"), unit.Constant(v8::Symbol::New(isolate)));
 }
 
 void SparseFeed::Load(Scope& scope, const ColumnBatch& batch) {

@@ -21,8 +21,14 @@ interface PartialMerge {
 }
 
 function mergeInto(target: Tree, source: Tree, own: Clashes, theirs?: Clashes | null): void {
-  for (const name of Object.keys(source)) {
+  for (const name in source) {
+    if (!Object.prototype.hasOwnProperty.call(source, name)) continue;
     const value = source[name];
+    const sum = target[name];
+    if (typeof value === "number" && typeof sum === "number" && !theirs) {
+      target[name] = sum + value;
+      continue;
+    }
     const present = Object.hasOwn(target, name);
     const inherited = theirs?.get(name);
     let before = present && inherited !== true ? target[name] : undefined;
