@@ -103,7 +103,8 @@ uint64_t Program::Feed(const TaskInput& task, const std::function<bool(ColumnBat
   input.Clear(task.verdicts);
   for (const Block& block : task.blocks) input.Merge(block.bytes);
   uint64_t rows = 0;
-  input.Emit(task.range, options_.scan.batch_rows, [&](ColumnBatch batch) {
+  const uint32_t chosen = options_.scan.batch_rows;
+  input.Emit(task.range, chosen != 0 ? chosen : Scan().batch_rows, [&](ColumnBatch batch) {
     rows += batch.size();
     return pass(std::move(batch));
   });

@@ -60,9 +60,8 @@ void PreparedQuery::Compile(Compiled& compiled, uint32_t first_literal_stage) {
   std::set<std::string> guesses(analysis_.strings.begin(), analysis_.strings.end());
   guesses.insert(spec_.more_properties.begin(), spec_.more_properties.end());
   CollectStrings(ParseJson(spec_.params), guesses);
-  ProgramOptions options{.scan = {.split_rows = spec_.split_rows},
+  ProgramOptions options{.scan = {spec_.batch_rows, spec_.split_rows},
                          .first_literal_stage = first_literal_stage};
-  if (spec_.batch_rows != 0) options.scan.batch_rows = spec_.batch_rows;
   if (spec_.page_rows != 0) options.page_rows = spec_.page_rows;
   compiled.program.emplace(
       compiled.context.emplace(*snapshot_, *compiled.session,

@@ -12,9 +12,10 @@ namespace {
 // A group's numbers. Measurements repeat a lot, so those of a large group become counts.
 class Sample {
  public:
-  void Add(double number) {
-    numbers_.push_back(number + 0.0);  // The sum turns -0 into 0.
-    if (numbers_.size() == kCountedAt) Count();
+  void Add(std::span<const double> numbers) {
+    const bool tried = numbers_.size() >= kCountedAt;
+    numbers_.insert(numbers_.end(), numbers.begin(), numbers.end());
+    if (!tried && numbers_.size() >= kCountedAt) Count();
   }
 
   uint64_t weight() const { return numbers_.size() + counted_.size(); }
@@ -22,13 +23,17 @@ class Sample {
   void Write(ByteWriter& out) {
     if (numbers_.size() < kCountedAt) Count();
     out.Put(numbers_);
-    out.Put(counted_);
+    out.Put<uint64_t>(counted_.size());
+    out.PutRaw(counted_.data(), counted_.size() * sizeof(Counted));
   }
 
   void Merge(ByteReader& in) {
     const auto numbers = in.Get<Buffer<double>>();
     numbers_.insert(numbers_.end(), numbers.begin(), numbers.end());
-    AddCounts(in.Get<std::vector<Counted>>());
+    std::vector<Counted> counts(in.Get<uint64_t>());
+    const size_t bytes = counts.size() * sizeof(Counted);
+    in.GetRaw(bytes).copy(reinterpret_cast<char*>(counts.data()), bytes);
+    AddCounts(counts);
   }
 
   // Nothing if there are no numbers.
@@ -51,7 +56,6 @@ class Sample {
   struct Counted {
     double number;
     uint64_t count;
-    auto Fields() { return std::tie(number, count); }
   };
 
   // A group that does not repeat enough at this size is not tried again.
@@ -156,8 +160,18 @@ class PercentileAggregate : public Aggregate {
   void Add(ColumnBatch& batch, Grouping& grouping) override {
     samples_.resize(grouping.count());
     const Indexes ids = grouping.ids();
-    ForEachNumber(batch.Column(input_), 0, ids.size(),
-                  [&](size_t row, double number) { samples_[ids[row]].Add(number); });
+    Buffer<double> numbers(ids.size());
+    Buffer<uint32_t> owners(ids.size());
+    size_t count = 0;
+    ForEachNumber(batch.Column(input_), 0, ids.size(), [&](size_t row, double number) {
+      numbers[count] = number + 0.0;  // The sum turns -0 into 0.
+      owners[count++] = ids[row];
+    });
+    // Neighbouring rows are of one user, and so often of one group.
+    for (size_t first = 0, end = 0; first < count; first = end) {
+      while (end < count && owners[end] == owners[first]) ++end;
+      samples_[owners[first]].Add({&numbers[first], end - first});
+    }
   }
 
   void Weigh(std::span<uint64_t> weights) const override {

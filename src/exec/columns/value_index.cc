@@ -79,7 +79,17 @@ uint32_t ValueIndex::EncodeRow(const Vector& vector, size_t row) {
   const uint32_t code = vector.codes[row];
   const bool in_dictionary =
       vector.dictionary == values_.dictionary && code >= kFirstEntry && code < vector.first_extra();
-  return in_dictionary ? EncodeCode(code) : Encode(vector.At(row));
+  if (in_dictionary) return EncodeCode(code);
+  if (code < vector.first_extra()) return Encode(vector.At(row));
+  const Value& value = vector.extras->values[code - vector.first_extra()];
+  if (!value.is(Value::Kind::kJson) && !value.is(Value::Kind::kString)) return Encode(value);
+  // Stored lists repeat, and finding their text is much cheaper than parsing it.
+  if (const auto known = tables_->others.find(value); known != tables_->others.end()) {
+    return known->second;
+  }
+  const uint32_t id = Encode(value);
+  if (value.nested()) tables_->others.emplace(value, id);
+  return id;
 }
 
 uint32_t ValueIndex::EncodeNumber(double number) {

@@ -72,6 +72,12 @@ Transform Labeller(Context& context, const std::vector<SelectorEntry>& entries, 
   };
 }
 
+// Reading whole records costs something for each column of each batch.
+uint32_t UsualBatchRows(const Snapshot& snapshot) {
+  constexpr size_t kManyProperties = 500;
+  return Scan().batch_rows * (snapshot.properties(Table::kEvents).size() > kManyProperties ? 4 : 1);
+}
+
 // The names to keep, if every entry has one.
 std::optional<std::vector<std::string>> NamesOf(const std::vector<SelectorEntry>& entries) {
   std::vector<std::string> names;
@@ -100,7 +106,7 @@ SourceReader::SourceReader(Context& context, const Source& source, const Usage& 
             .to = source.to,
             .names = NamesOf(source.event_selectors),
             .by_user = by_user || source.kind == Source::Kind::kJoin,
-            .batch_rows = sizes.batch_rows,
+            .batch_rows = sizes.batch_rows != 0 ? sizes.batch_rows : UsualBatchRows(snapshot_),
             .split_rows = sizes.split_rows} {
   const Shape profile = ProfileShape(snapshot_, 0);
   if (!source.user_selectors.empty()) {

@@ -10,7 +10,7 @@
 namespace quern {
 
 struct ScanSizes {
-  uint32_t batch_rows = Scan().batch_rows;
+  uint32_t batch_rows = 0;  // 0 picks the usual size of either.
   uint64_t split_rows = 0;
 };
 
