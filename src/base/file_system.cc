@@ -110,12 +110,6 @@ class LocalMapping final : public MappedFile {
 
   std::string_view bytes() const override { return {static_cast<char*>(start_), size_}; }
 
-  void Prefault(std::string_view part) const override {
-    constexpr int kPopulateRead = 22;  // MADV_POPULATE_READ. Linux before 5.14 just refuses it.
-    const size_t lead = (part.data() - bytes().data()) % getpagesize();
-    madvise(const_cast<char*>(part.data() - lead), part.size() + lead, kPopulateRead);
-  }
-
  private:
   void* start_ = nullptr;
   size_t size_;

@@ -22,8 +22,6 @@ class MappedFile {
  public:
   virtual ~MappedFile() = default;
   virtual std::string_view bytes() const = 0;
-  // Says that all of `part` is about to be read.
-  virtual void Prefault(std::string_view /*part*/) const {}
 };
 
 class WritableFile {

@@ -1,6 +1,7 @@
 #include "cli/import_flags.h"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include "base/units.h"
 #include "cli/interrupt.h"
@@ -35,6 +36,9 @@ void DeclareImportFlags(Flags& flags, ImportOptions& options) {
 
 ImportSummary ImportWithProgress(const std::string& directory,
                                  const std::vector<std::string>& paths, ImportOptions options) {
+  // By default, malloc gives each large buffer back to the kernel, which must clear the next one.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   ProgressBar bar;
   options.progress = [&](const ImportProgress& progress) {
     ThrowIfInterrupted();

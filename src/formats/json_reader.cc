@@ -147,10 +147,10 @@ class JsonRecordParser::State {
         record_.has_properties = true;
         for (auto inner : field.value().get_object()) {
           ondemand::field property = std::move(inner);
-          Read(Name(property), property.value(), record_.properties);
+          Read(Name(property), property.value(), record_.properties.emplace_back());
         }
       } else {
-        Read(name, field.value(), record_.fields);
+        Read(name, field.value(), record_.fields.emplace_back());
       }
     }
     if (!document.at_end()) throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
@@ -166,28 +166,40 @@ class JsonRecordParser::State {
                                       : raw;
   }
 
-  void Read(std::string_view name, ondemand::value& value, std::vector<Field>& fields) {
+  // Fills the field in place: copying a new one in would stall on the stores that made it.
+  void Read(std::string_view name, ondemand::value& value, Field& field) {
     using Kind = Field::Kind;
-    const std::string_view token = Trim(value.raw_json_token());
+    std::string_view token = value.raw_json_token();
+    if (!token.empty() && token.back() <= ' ') token = Trim(token);
+    field.name = name;
     switch (value.type()) {
       case ondemand::json_type::string:
+        field.kind = Kind::kString;
+        field.text = token.substr(1, token.size() - 2);
+        // A value that is not consumed is skipped unchecked, along with what follows it.
         if (escapes_) {
-          fields.push_back({name, Kind::kString, value.get_wobbly_string()});
+          field.text = value.get_wobbly_string();
         } else {
-          std::ignore = value.get_raw_json_string().value();
-          fields.push_back({name, Kind::kString, token.substr(1, token.size() - 2)});
+          value.get_raw_json_string().value();
         }
         return;
       case ondemand::json_type::number:
-        return fields.push_back({name, Kind::kNumber, token, value.get_double()});
+        field.kind = Kind::kNumber;
+        field.text = token;
+        field.number = value.get_double();
+        return;
       case ondemand::json_type::boolean:
-        return fields.push_back({name, value.get_bool() ? Kind::kTrue : Kind::kFalse, token});
+        field.kind = value.get_bool() ? Kind::kTrue : Kind::kFalse;
+        field.text = token;
+        return;
       case ondemand::json_type::array:
       case ondemand::json_type::object:
-        return fields.push_back({name, Kind::kNested, Nested(value.raw_json())});
+        field.kind = Kind::kNested;
+        field.text = Nested(value.raw_json());
+        return;
       default:
         if (!value.is_null().value()) throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
-        return fields.push_back({name, Kind::kNull});
+        field.kind = Kind::kNull;
     }
   }
 

@@ -7,6 +7,7 @@ namespace quern {
 namespace {
 
 constexpr size_t kLongestEntry = 1024;
+constexpr size_t kPlainDateSize = std::string_view("YYYY-MM-DDTHH:MM:SS").size();
 
 // Whether it is a whole number with more digits than a double is sure to keep.
 bool IsLongInteger(std::string_view spelled) {
@@ -30,7 +31,7 @@ StagedStrings BatchBuilder::Strings::Finish(Spill& spill) && {
 }
 
 BatchBuilder::Column& BatchBuilder::Find(std::string_view name, Column*& guess) {
-  if (guess != nullptr && guess->name == name) return *guess;
+  if (guess != nullptr && SameText(guess->name, name)) return *guess;
   const uint32_t number = property_names_.Add(name);
   if (number == properties_.size()) properties_.push_back({std::string(name), name == kInsertId});
   guess = &properties_[number];
@@ -60,11 +61,11 @@ void BatchBuilder::Set(Column& column, uint32_t row, const Field& field) {
     case Field::Kind::kString:
       break;
   }
-  if (const std::optional<int64_t> date = ParseDateTime(field.text)) {
+  const bool may_be_date = field.text.size() >= kPlainDateSize && field.text[10] == 'T';
+  if (const std::optional<int64_t> date = may_be_date ? ParseDateTime(field.text) : std::nullopt) {
     cells.Add(row, kDateCode);
     cells.SetNumber(static_cast<double>(*date));
-    if (field.text.size() != std::string_view("YYYY-MM-DDTHH:MM:SS").size())
-      cells.SetText(field.text);
+    if (field.text.size() != kPlainDateSize) cells.SetText(field.text);
   } else if (column.always_loose || field.text.size() > kLongestEntry) {
     cells.Add(row, kLooseCode);
     cells.SetText(field.text);

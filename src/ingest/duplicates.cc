@@ -45,8 +45,8 @@ class Finder {
         live_(live),
         events_(piece.table() == Table::kEvents),
         stored_sources_(manifest.segments.size()),
-        insert_id_(manifest.FindProperty(piece.table(), kInsertId).value_or(kUserColumn)),
-        processed_(manifest.FindProperty(piece.table(), kProcessingTime).value_or(kUserColumn)),
+        insert_id_(manifest.FindColumn(piece.table(), kInsertId).value_or(kUserColumn)),
+        processed_(manifest.FindColumn(piece.table(), kProcessingTime).value_or(kUserColumn)),
         contested_(piece.sorted().size()) {
     batch_starts_.push_back(0);
     for (const Batch& batch : piece.batches()) {

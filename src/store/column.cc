@@ -87,7 +87,8 @@ std::optional<ColumnLayout> WriteColumn(std::span<const PlacedCells> sources, ui
 
 ColumnReader::ColumnReader(BlobFiles& files, const ColumnLayout& layout)
     : codes_(files, layout.codes),
-      all_numbers_(!layout.rows && layout.codes.width == 0 && layout.codes.base == kNumberCode) {
+      all_numbers_(!layout.rows && layout.codes.width == Width::kNone &&
+                   layout.codes.base == kNumberCode) {
   if (layout.rows) rows_ = files.Open(*layout.rows).Array<uint32_t>();
   if (layout.numbers) numbers_.emplace(files, *layout.numbers);
   if (layout.texts) texts_.emplace(files, *layout.texts);
@@ -96,6 +97,13 @@ ColumnReader::ColumnReader(BlobFiles& files, const ColumnLayout& layout)
 template <typename T>
 void ColumnReader::Read(const PackedReader& values, const Positions& rows, T* out) const {
   if (!rows_) return values.Read(rows, out);
+  // Spreading the values over a range costs less than matching two lists that are about as dense.
+  if (!rows.list.empty() && rows.end - rows.begin <= 24 * rows.list.size()) {
+    Buffer<T> range(rows.end - rows.begin);
+    Read(values, {rows.begin, rows.end}, range.data());
+    for (size_t i = 0; i < rows.list.size(); ++i) out[i] = range[rows.list[i] - rows.begin];
+    return;
+  }
   std::fill_n(out, rows.size(), T{});
   const Matches found = FindCells(rows);
   const Buffer<T> read = values.Read<T>(Positions::Of(found.right));

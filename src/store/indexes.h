@@ -21,7 +21,9 @@ bool StrictlyAscending(Indexes values);
 template <typename Values>
 auto Pick(const Values& values, Indexes positions) {
   Buffer<typename Values::value_type> picked(positions.size());
-  for (size_t i = 0; i < positions.size(); ++i) picked[i] = values[positions[i]];
+  const size_t count = positions.size();
+#pragma GCC unroll 8
+  for (size_t i = 0; i < count; ++i) picked[i] = values[positions[i]];
   return picked;
 }
 

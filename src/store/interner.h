@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/short_text.h"
 #include "store/hash.h"
 #include "store/text_list.h"
 
@@ -18,7 +19,14 @@ class Interner {
 
   static constexpr size_t kLongestText = (1 << 24) - 1;
 
-  static uint32_t Hash(std::string_view text) { return HashBytes(text); }
+  static uint32_t Hash(std::string_view text) {
+    if (text.size() > kLongestShortText) return HashBytes(text);
+    const auto [first, last] = ShortTextWords(text);
+    const __uint128_t product =
+        __uint128_t{first ^ 0x9E37'79B9'7F4A'7C15} * ((last ^ 0xC2B2'AE3D'27D4'EB4F) + text.size());
+    const auto folded = static_cast<uint64_t>(product ^ product >> 64);
+    return folded ^ folded >> 32;
+  }
 
   size_t size() const { return texts_.size(); }
   const TextList& texts() const { return texts_; }
@@ -59,7 +67,7 @@ class Interner {
   size_t Probe(std::string_view text, uint32_t hash) const {
     for (size_t at = hash & mask();; at = (at + 1) & mask()) {
       const Slot& slot = slots_[at];
-      if (slot.entry == kAbsent || (slot.hash == hash && text == TextOf(slot))) return at;
+      if (slot.entry == kAbsent || (slot.hash == hash && SameText(text, TextOf(slot)))) return at;
     }
   }
   uint32_t Insert(std::string_view text, uint32_t hash, size_t slot);

@@ -24,7 +24,7 @@ void AddTo(const StoredColumn& added, StoredColumn& column) {
 
 }  // namespace
 
-std::optional<uint32_t> Manifest::FindProperty(Table table, std::string_view name) const {
+std::optional<uint32_t> Manifest::FindColumn(Table table, std::string_view name) const {
   for (uint32_t column = kFirstProperty; column < columns(table).size(); ++column) {
     if (columns(table)[column].info.name == name) return column;
   }

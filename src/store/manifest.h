@@ -103,7 +103,7 @@ struct Manifest {
     return tables[static_cast<size_t>(table)];
   }
   const StoredStrings& ids() const { return columns(Table::kEvents)[kUserColumn].dictionary; }
-  std::optional<uint32_t> FindProperty(Table table, std::string_view name) const;
+  std::optional<uint32_t> FindColumn(Table table, std::string_view name) const;
   // Throws kUsage if `wanted` is set to another zone.
   void RequireTimezone(const std::optional<std::string>& wanted) const;
 

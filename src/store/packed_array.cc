@@ -16,6 +16,10 @@ namespace {
 constexpr std::array<double, 7> kScales = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
 constexpr int64_t kWidestItem = std::numeric_limits<uint32_t>::max();
 
+size_t BitsOf(Width width) {
+  return width == Width::kHalfByte ? 4 : 8 * static_cast<size_t>(width);
+}
+
 template <typename Item, typename Get>
 Blob AddItems(size_t count, Get get, BlobWriter& out) {
   Buffer<Item> items(count);
@@ -27,10 +31,16 @@ Blob AddItems(size_t count, Get get, BlobWriter& out) {
 template <typename Get>
 PackedArray PackRange(size_t count, int64_t least, int64_t most, Get get, BlobWriter& out) {
   const auto item = [&](size_t i) { return get(i) - least; };
-  if (most <= least) return {0, 0, least};
-  if (most - least <= 0xFF) return {1, 0, least, AddItems<uint8_t>(count, item, out)};
-  if (most - least <= 0xFFFF) return {2, 0, least, AddItems<uint16_t>(count, item, out)};
-  return {4, 0, least, AddItems<uint32_t>(count, item, out)};
+  const auto pair = [&](size_t i) {
+    return item(2 * i) | item(std::min(2 * i + 1, count - 1)) << 4;
+  };
+  const int64_t span = most - least;
+  if (span == 0) return {Width::kNone, 0, least};
+  if (span <= 0xF)
+    return {Width::kHalfByte, 0, least, AddItems<uint8_t>((count + 1) / 2, pair, out)};
+  if (span <= 0xFF) return {Width::kByte, 0, least, AddItems<uint8_t>(count, item, out)};
+  if (span <= 0xFFFF) return {Width::kShort, 0, least, AddItems<uint16_t>(count, item, out)};
+  return {Width::kWord, 0, least, AddItems<uint32_t>(count, item, out)};
 }
 
 bool IsExact(double number, double scale) {
@@ -61,13 +71,35 @@ template <typename Item, typename Use>
 }
 
 template <typename Use>
-[[gnu::always_inline]] inline void ForEach(int width, const void* array, const Positions& at,
+[[gnu::always_inline]] inline void ForEachHalf(const void* array, const Positions& at, Use use) {
+  const auto* pairs = static_cast<const uint8_t*>(array);
+  const auto item = [=](size_t row) -> uint8_t { return pairs[row / 2] >> (row % 2 * 4) & 0xF; };
+  const size_t count = at.size();
+  if (const Indexes list = at.list; !list.empty() || count == 0) {
+    for (size_t i = 0; i < count; ++i) use(i, item(list[i]));
+    return;
+  }
+  const size_t odd = at.begin % 2;
+  const uint8_t* whole = pairs + at.begin / 2 + odd;
+  for (size_t i = 0; i < (count - odd) / 2; ++i) {
+    const uint8_t pair = whole[i];
+    use(odd + 2 * i, static_cast<uint8_t>(pair & 0xF));
+    use(odd + 2 * i + 1, static_cast<uint8_t>(pair >> 4));
+  }
+  use(0, item(at.begin));
+  use(count - 1, item(at.end - 1));
+}
+
+template <typename Use>
+[[gnu::always_inline]] inline void ForEach(Width width, const void* array, const Positions& at,
                                            Use use) {
-  if (width == 0) {
+  if (width == Width::kNone) {
     for (size_t i = 0, count = at.size(); i < count; ++i) use(i, uint8_t{0});
-  } else if (width == 1) {
+  } else if (width == Width::kHalfByte) {
+    ForEachHalf(array, at, use);
+  } else if (width == Width::kByte) {
     ForEachAs<uint8_t>(array, at, use);
-  } else if (width == 2) {
+  } else if (width == Width::kShort) {
     ForEachAs<uint16_t>(array, at, use);
   } else {
     ForEachAs<uint32_t>(array, at, use);
@@ -84,7 +116,7 @@ QUERN_VECTORISED void WidenNumbers(const PackedArray& array, const void* items, 
                                    double* __restrict out) {
   const auto base = static_cast<double>(array.base);
   const double scale = kScales.at(array.decimals);
-  if (array.width == sizeof(double)) {
+  if (array.width == Width::kDouble) {
     ForEachAs<double>(items, at, [=](size_t i, double item) { out[i] = item; });
   } else if (array.decimals == 0) {
     ForEach(array.width, items, at, [=](size_t i, auto item) { out[i] = base + item; });
@@ -93,7 +125,7 @@ QUERN_VECTORISED void WidenNumbers(const PackedArray& array, const void* items, 
   }
 }
 
-QUERN_VECTORISED void MarkItems(int width, const void* items, const Positions& at, uint32_t least,
+QUERN_VECTORISED void MarkItems(Width width, const void* items, const Positions& at, uint32_t least,
                                 uint32_t most, uint8_t* __restrict marks) {
   ForEach(width, items, at, [=](size_t i, auto item) {
     using Item = decltype(item);
@@ -133,14 +165,15 @@ PackedArray Pack(std::span<const double> numbers, BlobWriter& out) {
       return array;
     }
   }
-  return {sizeof(double), 0, 0, out.Add(BytesOf(numbers))};
+  return {Width::kDouble, 0, 0, out.Add(BytesOf(numbers))};
 }
 
 const void* PackedReader::Items(const Positions& positions) const {
-  if (array_.width == 0 || positions.size() == 0) return nullptr;
+  if (array_.width == Width::kNone || positions.size() == 0) return nullptr;
   if (items_ == nullptr) items_ = &files_->Open(array_.items);
-  const size_t skipped = size_t{positions.begin} * array_.width;
-  return items_->Read(skipped, size_t{positions.end} * array_.width - skipped).data() - skipped;
+  const size_t skipped = positions.begin * BitsOf(array_.width) / 8;
+  const size_t end = (positions.end * BitsOf(array_.width) + 7) / 8;
+  return items_->Read(skipped, end - skipped).data() - skipped;
 }
 
 void PackedReader::Read(const Positions& positions, uint32_t* out) const {
@@ -154,7 +187,7 @@ void PackedReader::Read(const Positions& positions, double* out) const {
 void PackedReader::Mark(const Positions& positions, int64_t least, int64_t most,
                         uint8_t* marks) const {
   least = std::max(least, array_.base);
-  most = std::min(most, array_.base + (int64_t{1} << (8 * array_.width)) - 1);
+  most = std::min(most, array_.base + (int64_t{1} << BitsOf(array_.width)) - 1);
   if (least > most) return;
   MarkItems(array_.width, Items(positions), positions, least - array_.base, most - array_.base,
             marks);

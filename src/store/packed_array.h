@@ -10,9 +10,12 @@
 
 namespace quern {
 
-// An item of 0, 1, 2 or 4 bytes stands for (base + item) / 10^decimals. One of 8 is a double.
+// The bytes of one item, but for the last.
+enum class Width : uint8_t { kNone, kByte, kShort, kWord = 4, kDouble = 8, kHalfByte = 16 };
+
+// An item stands for (base + item) / 10^decimals, unless it is a double.
 struct PackedArray {
-  uint8_t width = 0;
+  Width width = Width::kNone;
   uint8_t decimals = 0;
   int64_t base = 0;
   Blob items;

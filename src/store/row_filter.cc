@@ -58,7 +58,7 @@ void RowFilter::Mark(const Slice& slice, uint8_t* marks) const {
   segment.UnmarkDeleted(rows, marks);
 }
 
-std::optional<Buffer<uint32_t>> RowFilter::Apply(std::span<const Slice> slices) const {
+std::vector<uint8_t> RowFilter::Marks(std::span<const Slice> slices) const {
   size_t size = 0;
   bool drops = name_codes_.has_value();
   for (const Slice& slice : slices) {
@@ -72,9 +72,7 @@ std::optional<Buffer<uint32_t>> RowFilter::Apply(std::span<const Slice> slices) 
     Mark(slice, rest);
     rest += slice.rows().size();
   }
-  Buffer<uint32_t> kept = MarkedPositions(marks);
-  if (kept.size() == size) return {};
-  return kept;
+  return marks;
 }
 
 }  // namespace quern

@@ -18,8 +18,9 @@ class RowFilter {
   // Whether a segment can have rows in the scan. Names play no part, as they must not move splits.
   bool Overlaps(const StoredSegment& segment) const;
 
-  // The positions kept of the joined slices, or nothing if that is all of them.
-  std::optional<Buffer<uint32_t>> Apply(std::span<const Slice> slices) const;
+  // For each row of the joined slices, 1 if it is kept and 0 if not. Empty if no row can be
+  // dropped.
+  std::vector<uint8_t> Marks(std::span<const Slice> slices) const;
 
  private:
   bool CutsTime(const StoredSegment& segment) const;

@@ -30,9 +30,11 @@ class StorageCursor final : public Cursor {
     row_ += count;
     left_ -= count;
     Slice slice = {&snapshot_.segment(segments_[next_]), begin, begin + count};
-    if (std::optional<Buffer<uint32_t>> kept = filter_.Apply({&slice, 1})) {
-      for (uint32_t& row : *kept) row += begin;
-      slice = Slice::Of(*slice.segment, std::move(*kept));
+    const std::vector<uint8_t> marks = filter_.Marks({&slice, 1});
+    if (std::ranges::find(marks, 0) != marks.end()) {
+      Buffer<uint32_t> kept = MarkedPositions(marks);
+      for (uint32_t& row : kept) row += begin;
+      slice = Slice::Of(*slice.segment, std::move(kept));
     }
     return RowBatch{
         std::make_unique<StoredRows>(snapshot_, Table::kEvents, SegmentRows(std::move(slice)))};

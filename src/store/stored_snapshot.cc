@@ -98,7 +98,7 @@ const std::vector<ColumnInfo>& StoredSnapshot::properties(Table table) const {
 }
 
 std::optional<uint32_t> StoredSnapshot::FindProperty(Table table, std::string_view name) const {
-  const std::optional<uint32_t> column = manifest().FindProperty(table, name);
+  const std::optional<uint32_t> column = manifest().FindColumn(table, name);
   return column ? std::optional(*column - kFirstProperty) : std::nullopt;
 }
 

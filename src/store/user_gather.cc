@@ -1,8 +1,9 @@
 #include "store/user_gather.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <limits>
-#include <numeric>
 #include <tuple>
 
 namespace quern {
@@ -45,16 +46,25 @@ void UserGather::AddRuns(const RunList& list, size_t from, size_t to, uint32_t f
   slices_.push_back(std::move(slice));
 }
 
-// Makes the runs count in `positions`.
-void UserGather::KeepOnly(Indexes positions) {
-  counts_.assign(joined_size_ + 1, 0);
-  for (const uint32_t position : positions) counts_[position + 1] = 1;
-  uint32_t before = 0;
-  for (uint32_t& count : counts_) count = before += count;
+// Makes the runs count only the marked rows.
+void UserGather::KeepOnly(std::span<const uint8_t> marks) {
+  mark_words_.resize(marks.size() / 8 + 1);
+  mark_words_.back() = 0;
+  std::memcpy(mark_words_.data(), marks.data(), marks.size());
+  counts_.resize(mark_words_.size());
+  uint32_t total = 0;
+  for (size_t i = 0; i < counts_.size(); ++i) {
+    counts_[i] = std::exchange(total, total + std::popcount(mark_words_[i]));
+  }
+  const auto marked_before = [&](uint32_t row) -> uint32_t {
+    const uint64_t below = (uint64_t{1} << (row % 8 * 8)) - 1;
+    return counts_[row / 8] + std::popcount(mark_words_[row / 8] & below);
+  };
   size_t kept = 0;
   for (const Run run : runs_) {
-    const uint32_t size = counts_[run.begin + run.size] - counts_[run.begin];
-    runs_[kept] = {run.user, counts_[run.begin], size};
+    const uint32_t begin = marked_before(run.begin);
+    const uint32_t size = marked_before(run.begin + run.size) - begin;
+    runs_[kept] = {run.user, begin, size};
     kept += size > 0 ? 1 : 0;
   }
   runs_.resize(kept);
@@ -103,8 +113,8 @@ UserRows UserGather::Gather(uint32_t first, uint32_t end) {
   }
   next_code_ = end;
   const SegmentRows joined(std::move(slices_));
-  const std::optional<Buffer<uint32_t>> kept = filter_.Apply(joined.slices());
-  if (kept) KeepOnly(*kept);
+  const std::vector<uint8_t> marks = filter_.Marks(joined.slices());
+  if (!marks.empty()) KeepOnly(marks);
   SortRuns(end - first);
 
   // As in Segment::ReadIds, a run writes past its end to save an unpredictable branch.
@@ -130,7 +140,7 @@ UserRows UserGather::Gather(uint32_t first, uint32_t end) {
   starts.resize(count + 1);
   order.resize(rows);
 
-  if (kept) order = Pick(*kept, order);
+  if (!marks.empty()) order = Pick(MarkedPositions(marks), order);
   if (!in_time_order_ && count < sorted_.size()) SortByTime(joined, order);
   return {joined.slices().size() == 1 ? joined.Select(order) : joined.Reorder(std::move(order)),
           std::move(users), std::move(starts)};

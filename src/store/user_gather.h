@@ -35,7 +35,7 @@ class UserGather {
   };
 
   void AddRuns(const RunList& list, size_t from, size_t to, uint32_t first_code);
-  void KeepOnly(Indexes positions);
+  void KeepOnly(std::span<const uint8_t> marks);
   void SortRuns(uint32_t users);
   void SortByTime(const SegmentRows& joined, Buffer<uint32_t>& order) const;
 
@@ -51,6 +51,7 @@ class UserGather {
   Buffer<Run> runs_;
   Buffer<Run> sorted_;
   Buffer<uint32_t> counts_;
+  Buffer<uint64_t> mark_words_;
 };
 
 // One row for each user: that of the canonical id if it has one, and otherwise the last.

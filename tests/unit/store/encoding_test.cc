@@ -12,9 +12,9 @@
 namespace quern {
 namespace {
 
-// Packs `values` and reads them back. `width` is set to the bytes that each took.
+// Packs `values` and reads them back. `width` is set to what each took.
 template <typename T>
-std::vector<T> RoundTrip(const std::vector<T>& values, int& width) {
+std::vector<T> RoundTrip(const std::vector<T>& values, Width& width) {
   FakeDisk disk;
   BlobFiles files(disk, kStore);
   BlobWriter out(kDataFileBit, 0, disk.Create(files.Path(kDataFileBit)));
@@ -26,20 +26,21 @@ std::vector<T> RoundTrip(const std::vector<T>& values, int& width) {
   return read;
 }
 
-int WidthOf(const std::vector<double>& numbers) {
-  int width = 0;
+Width WidthOf(const std::vector<double>& numbers) {
+  Width width{};
   EXPECT_EQ(BytesOf(RoundTrip(numbers, width)), BytesOf(numbers));
   return width;
 }
 
 TEST(PackedArray, TakesTheNarrowestWidthThatLosesNothing) {
-  EXPECT_EQ(WidthOf({1e15, 1e15}), 0);
-  EXPECT_EQ(WidthOf({-100, 155}), 1);
-  EXPECT_EQ(WidthOf({0.07, 19.99, 655.42}), 2);
-  EXPECT_EQ(WidthOf({1'709'251'200'000, 1'713'546'167'295}), 4);
-  EXPECT_EQ(WidthOf({1'709'251'200'000, 1'713'546'167'296}), 8);
-  EXPECT_EQ(WidthOf({0.1 + 0.2}), 8);
-  EXPECT_EQ(WidthOf({1, -0.0}), 8);
+  EXPECT_EQ(WidthOf({1e15, 1e15}), Width::kNone);
+  EXPECT_EQ(WidthOf({3, 18, 4}), Width::kHalfByte);
+  EXPECT_EQ(WidthOf({-100, 155}), Width::kByte);
+  EXPECT_EQ(WidthOf({0.07, 19.99, 655.42}), Width::kShort);
+  EXPECT_EQ(WidthOf({1'709'251'200'000, 1'713'546'167'295}), Width::kWord);
+  EXPECT_EQ(WidthOf({1'709'251'200'000, 1'713'546'167'296}), Width::kDouble);
+  EXPECT_EQ(WidthOf({0.1 + 0.2}), Width::kDouble);
+  EXPECT_EQ(WidthOf({1, -0.0}), Width::kDouble);
 }
 
 TEST(PackedArray, GivesBackEveryBit) {
@@ -48,7 +49,7 @@ TEST(PackedArray, GivesBackEveryBit) {
     const double scale = std::pow(10, *rc::gen::inRange(0, 9));
     std::vector<double> decimals(wholes.begin(), wholes.end());
     for (double& number : decimals) number /= scale;
-    int width = 0;
+    Width width{};
     RC_ASSERT(BytesOf(RoundTrip(decimals, width)) == BytesOf(decimals));
     RC_ASSERT(BytesOf(RoundTrip(any, width)) == BytesOf(any));
     RC_ASSERT(RoundTrip(codes, width) == codes);
