@@ -6,6 +6,14 @@
 #include "query/pool_session.h"
 
 namespace quern {
+namespace {
+
+// V8 collects the contexts of past queries only every few thousand, and an idle worker never gives
+// memory back. Replacing workers at these marks keeps a server's memory flat.
+constexpr uint32_t kQueriesPerWorker = 500;
+constexpr uint64_t kMaxIdleMemory = 512 << 20;
+
+}  // namespace
 
 WorkerPool::WorkerPool(PoolOptions options) : options_(std::move(options)) {
   std::signal(SIGPIPE, SIG_IGN);
@@ -30,6 +38,10 @@ std::unique_ptr<WorkerProcess> WorkerPool::Lease(bool first) {
 }
 
 void WorkerPool::Return(std::unique_ptr<WorkerProcess> worker) {
+  if (worker &&
+      (worker->CountQuery() >= kQueriesPerWorker || worker->HeldMemory() > kMaxIdleMemory)) {
+    worker.reset();
+  }
   const std::scoped_lock lock(mutex_);
   --leased_;
   if (worker) idle_.push_back(std::move(worker));

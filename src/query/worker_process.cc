@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <fstream>
 #include <utility>
 
 #include "worker/frame.h"
@@ -64,6 +65,14 @@ std::optional<Reply> WorkerProcess::Receive() const { return ReadReply(replies_.
 bool WorkerProcess::Alive() const {
   pollfd entry = {replies_.parent, POLLIN, 0};
   return poll(&entry, 1, 0) == 0;
+}
+
+uint64_t WorkerProcess::HeldMemory() const {
+  uint64_t total = 0;
+  uint64_t resident = 0;
+  uint64_t of_files = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", pid_)) >> total >> resident >> of_files;
+  return (resident - of_files) * sysconf(_SC_PAGESIZE);
 }
 
 void WorkerProcess::Kill() const {

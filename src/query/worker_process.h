@@ -30,6 +30,11 @@ class WorkerProcess {
   // Only for a worker that owes no reply.
   bool Alive() const;
 
+  // Counts one more query, and returns how many the worker has served.
+  uint32_t CountQuery() { return ++queries_; }
+  // Resident bytes, other than mapped files.
+  uint64_t HeldMemory() const;
+
   void Kill() const;
   // Kills the worker unless it is dead, and returns its status as waitpid gives it.
   int Reap();
@@ -49,6 +54,7 @@ class WorkerProcess {
   Pipe replies_{/*parent_writes=*/false};
   pid_t pid_ = 0;  // 0 once reaped.
   int status_ = 0;
+  uint32_t queries_ = 0;
 };
 
 }  // namespace quern
