@@ -234,6 +234,16 @@ void Heap::Test(const Values& values) {
   for (Tap* tap : values.taps) tap->Observe();
 }
 
+void Heap::Compare(const Values& a, const Values& b) {
+  Test(a);
+  Test(b);
+  if (activity().sees_stored) return;
+  Charge(a.objects.size());
+  for (Object* object : a.objects) {
+    object->compared |= std::ranges::binary_search(b.objects, object->id, {}, &Object::id);
+  }
+}
+
 void Heap::Coerce(const Values& values) { Reveal(values, false); }
 
 void Heap::Show(const Values& values) { Reveal(values, true); }

@@ -55,6 +55,7 @@ struct Object {
   Values contents;  // All of the above.
   bool escaped = false;
   bool changed_late = false;  // After main() has returned.
+  bool compared = false;      // With what may be itself, after a sort or a reduction.
   uint32_t visit = 0;
 
   const Node* function = nullptr;  // Of a closure, with the frame that it captures.
@@ -119,6 +120,8 @@ class Heap {
   static void Test(const Values& values);
   void Coerce(const Values& values);
   void Show(const Values& values);
+  // Whether two are the same.
+  void Compare(const Values& a, const Values& b);
   // Its keys.
   void Enumerate(const Values& values);
 

@@ -146,7 +146,7 @@ std::optional<Values> CallKeyedMethod(Interpreter& interpreter, std::string_view
   if (IsAmong(name, "keys values entries")) {
     return CallIteratorMethod(interpreter, name, keys, values);
   }
-  Heap::Test(keys | call.arguments.At(0));
+  heap.Compare(keys, call.arguments.At(0));
   if (name == "get") return values | Values::Of(kUndefined);
   if (name != "has") heap.Change(call.self);
   if (name == "add") heap.Store(call.self, Key::AnyIndex(), call.arguments.At(0));

@@ -23,6 +23,7 @@ Values OfPrimitives(Interpreter& interpreter, const Invocation& call) {
 Values OfType(Interpreter& interpreter, const Invocation& call) {
   if (call.constructs) return interpreter.CallUnknown(call);
   Heap::Test(call.arguments.From(0));
+  interpreter.heap().Compare(call.arguments.At(0), call.arguments.At(1));
   return Values::Of(kBoolean);
 }
 
@@ -92,7 +93,7 @@ Values Error(Interpreter& interpreter, const Invocation& call) {
 Values Set(Interpreter& interpreter, const Invocation& call) {
   Object& set = interpreter.Allocate(Class::kSet);
   const Values items = interpreter.Iterate(call.arguments.At(0));
-  Heap::Test(items);
+  interpreter.heap().Compare(items, items);
   interpreter.heap().Fill(set, items);
   return Values::Of(set);
 }
@@ -101,7 +102,7 @@ Values Map(Interpreter& interpreter, const Invocation& call) {
   Object& map = interpreter.Allocate(Class::kMap);
   const Values entries = interpreter.Iterate(call.arguments.At(0));
   const Values keys = interpreter.Get(entries, Key::Named("0"));
-  Heap::Test(keys);
+  interpreter.heap().Compare(keys, keys);
   interpreter.heap().Put(map, Key::Named(kMapKeys), keys);
   interpreter.heap().Fill(map, interpreter.Get(entries, Key::Named("1")));
   return Values::Of(map);

@@ -97,11 +97,13 @@ Values End(Interpreter& interpreter, const Arguments& arguments) {
 Values Unique(Interpreter& interpreter, const Arguments& arguments) {
   // The iteratee may follow a flag.
   if (arguments.MayHave(2)) return interpreter.CallUnknown({.arguments = arguments});
-  Heap::Test(interpreter.heap().Contents(arguments.At(0)));
+  const Values items = interpreter.heap().Contents(arguments.At(0));
+  interpreter.heap().Compare(items, items);
   return Apply(interpreter, *FindOperation("filter"), arguments);
 }
 
 Values IndexOf(Interpreter& interpreter, const Arguments& arguments) {
+  interpreter.heap().Compare(interpreter.heap().Contents(arguments.At(0)), arguments.At(1));
   interpreter.heap().Coerce(arguments.From(0));
   return Values::Of(kNumber);
 }
@@ -111,7 +113,7 @@ Values Merge(Interpreter& interpreter, const Arguments& arguments) {
   Values all = arguments.From(0);
   while (all.Add(interpreter.heap().Contents(all))) {
   }
-  Heap::Test(all);
+  interpreter.heap().Compare(all, all);
   return interpreter.ArrayOf(all);
 }
 

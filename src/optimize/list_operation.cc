@@ -35,7 +35,7 @@ Values VisitItems(Interpreter& interpreter, Visitor visitor, const Values& list,
   Values results;
   if (visitor == Visitor::kNone) {
     // They are positions, or values to look for.
-    Heap::Test(items);
+    heap.Compare(items, FlattenDeeply(heap, arguments.From(0)));
     heap.Coerce(arguments.From(0));
   } else if (visitor == Visitor::kFold) {
     results = Fold(interpreter, list, items, arguments, visit);

@@ -79,8 +79,7 @@ Values ApplyOperator(Heap& heap, std::string_view token, const Values& left, con
   const bool loose = token == "==" || token == "!=";
   if (token == "===" || token == "!==" ||
       (loose && (left.IsOnly(kNullish) || right.IsOnly(kNullish)))) {
-    Heap::Test(left);
-    Heap::Test(right);
+    heap.Compare(left, right);
   } else if (token == "instanceof") {
     Heap::Test(left);
     const bool is_plain = heap.trusts_builtins() && !right.MayBe(kUnknown) &&
@@ -89,6 +88,7 @@ Values ApplyOperator(Heap& heap, std::string_view token, const Values& left, con
                           });
     if (!is_plain) heap.RunUnknown(left | right);
   } else if (loose || token == "<" || token == "<=" || token == ">" || token == ">=") {
+    if (loose) heap.Compare(left, right);
     heap.Coerce(left);
     heap.Coerce(right);
   } else {

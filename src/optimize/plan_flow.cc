@@ -13,17 +13,28 @@ using Use = Slot::Use;
 // The arrays and objects that one step makes.
 enum Part : uint8_t { kKeyPart, kListPart, kFirstReducerPart };
 
-// A record that two reducers keep must be one object, which the engine sees to only if one of them
-// is not read-only.
-bool HoldsRecords(const Values& result) {
-  Values reached = {.objects = result.objects};
+bool IsMultiple(const Accessor& key) {
+  return key.kind == Accessor::Kind::kMultipleKeys || std::ranges::any_of(key.inputs, IsMultiple);
+}
+
+// Whether one element can end up in several places in the step's output.
+bool MayRepeatElements(const Step& step) {
+  const auto keepers = std::ranges::count_if(
+      step.reducers, [](const Reducer& reducer) { return reducer.kind >= Reducer::Kind::kAny; });
+  return keepers > 1 || (keepers == 1 && std::ranges::any_of(step.keys, IsMultiple));
+}
+
+// Whether a script can tell these elements, or their parts, from copies of them.
+bool IdentityShows(const Values& elements) {
+  Values reached = {.objects = elements.objects};
   for (size_t known = 0; known != reached.objects.size();) {
     const std::vector<Object*> objects = reached.objects;
     known = objects.size();
     for (const Object* object : objects) reached.Add({.objects = object->contents.objects});
   }
   return std::ranges::any_of(reached.objects, [](const Object* object) {
-    return object->is(Class::kRecord) || object->is(Class::kProperties);
+    return object->maker->phase == Activity::Phase::kEngine &&
+           (object->compared || object->changed_late || object->escaped);
   });
 }
 
@@ -49,15 +60,15 @@ void PlanFlow::RunOnce() {
   on_records_ = is_stored_ = latest_untouched_ = true;
   latest_records_ = {};
   Values elements;
-  for (size_t index = 0; index < stages_.size(); ++index) {
-    Stage& stage = stages_[index];
+  for (step_ = 0; step_ < stages_.size(); ++step_) {
+    Stage& stage = stages_[step_];
     if (stage.frame == nullptr) {
       stage.frame = &interpreter_.Begin({.phase = Activity::Phase::kEngine});
       stage.tap = &NewTap(nullptr, on_records_);
     }
     elements.Add(*stage.tap);
     elements = interpreter_.Within(*stage.frame, nullptr,
-                                   [&] { return RunStep(plan_.steps[index], stage, elements); });
+                                   [&] { return RunStep(plan_.steps[step_], stage, elements); });
   }
   heap_.Show(elements);
 }
@@ -106,6 +117,7 @@ Values PlanFlow::RunStep(const Step& step, Stage& stage, Values elements) {
 Values PlanFlow::RunGroup(const Step& step, Stage& stage, Values elements) {
   for (const Accessor& key : step.keys) heap_.Show(Access(key, elements, Use::kAccessor));
   Refresh(elements, stage.reducer_records);
+  stage.reduced = elements;
   const bool by_user = step.kind == Step::Kind::kGroupByUser;
   Values value;
   Object& list = interpreter_.Allocate(Class::kArray, kListPart);
@@ -199,6 +211,7 @@ Values PlanFlow::CallSlot(uint32_t index, Use use, const Values& elements, bool 
   Slot& slot = slots_[index];
   if (slot.start == nullptr) {
     slot.use = use;
+    slot.step = step_;
     slot.function = interpreter_.script().FunctionOf(plan_.callbacks[index]);
     slot.start = &interpreter_.Begin({.sees_stored = is_stored_});
     slot.input = &NewTap(slot.start->activity, on_records_);
@@ -232,9 +245,12 @@ Values PlanFlow::CallSlot(uint32_t index, Use use, const Values& elements, bool 
 }
 
 ElementFacts PlanFlow::FactsOf(const Slot& slot) const {
+  // The engine builds an element once for all its uses only if a callback of the step may change
+  // it.
+  const bool needs_identity =
+      MayRepeatElements(plan_.steps[slot.step]) && IdentityShows(stages_[slot.step].reduced);
   return {.input = slot.input->ToUsage(),
-          .read_only = !slot.input->tree().changed &&
-                       !(slot.use == Use::kReducer && HoldsRecords(slot.result)),
+          .read_only = !slot.input->tree().changed && !needs_identity,
           .pure = slot.use != Use::kReducer && slot.activity().pure(),
           .costly = slot.activity().cost != Cost::kSlight};
 }

@@ -13,6 +13,7 @@ namespace quern::optimize {
 struct Slot {
   enum class Use : uint8_t { kFilter, kMap, kAccessor, kReducer };
   Use use = Use::kAccessor;
+  size_t step = 0;
   const Node* function = nullptr;
   Frame* start = nullptr;  // Null if the plan never calls it.
   Tap* input = nullptr;
@@ -46,6 +47,7 @@ class PlanFlow {
     // For its accessors, and for its reducers. See Refresh.
     Values records;
     Values reducer_records;
+    Values reduced;  // The elements that reach its reducers.
   };
 
   void RunOnce();
@@ -64,6 +66,7 @@ class PlanFlow {
   std::vector<Slot> slots_;
   std::vector<Stage> stages_;
   // These describe the point that the current pass has reached.
+  size_t step_ = 0;
   bool on_records_ = true;
   bool is_stored_ = true;
   Values latest_records_;

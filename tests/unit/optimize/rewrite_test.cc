@@ -74,8 +74,7 @@ TEST(Memo, LeavesWhatIsCheapOrVariesOrFitsATable) {
            "@e => [new Date(e.time).toISOString()]",
            "@e => [e.time, e.name.split(e.properties.separator)[0]]",
            "@e => [e.time, e.name.split('/')]",
-           "@e => { try { return [new Date(e.time).toDateString()] } catch (x) { return x.stack } "
-           "}",
+           "@e => { try { return [new Date(e.time).toDateString()] } catch (x) { return x } }",
        }) {
     EXPECT_EQ(Analyse("m", Query(callback)).script, std::nullopt) << callback;
   }
