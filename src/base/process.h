@@ -14,4 +14,8 @@ std::string SiblingProgram(std::string_view name);
 uint32_t UsableCores();
 uint64_t UsableMemory();
 
+// Makes malloc keep freed buffers for reuse. Batches and blocks come and go all the time, and
+// giving their memory back to the system would cost a page fault for each page of the next.
+void ReuseFreedMemory();
+
 }  // namespace quern

@@ -17,6 +17,7 @@ constexpr uint64_t kMaxIdleMemory = 512 << 20;
 
 WorkerPool::WorkerPool(PoolOptions options) : options_(std::move(options)) {
   std::signal(SIGPIPE, SIG_IGN);
+  ReuseFreedMemory();
   while (idle_.size() < options_.width) idle_.push_back(Start());
   KeepWarm();
 }

@@ -1,4 +1,3 @@
-#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -6,6 +5,7 @@
 #include <exception>
 #include <string>
 
+#include "base/process.h"
 #include "worker/worker.h"
 
 int main(int argc, char** argv) {
@@ -14,9 +14,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   std::signal(SIGPIPE, SIG_IGN);
-  // Each batch allocates and frees its columns. Giving that memory back would cost page faults.
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  quern::ReuseFreedMemory();
   try {
     quern::ServeRequests(std::stoull(argv[1]));
   } catch (const std::exception& error) {

@@ -66,6 +66,10 @@ std::string ColumnFeed::IsTrue(CodeUnit& unit) const {
   return fmt::format("{} === {}", CodeAt(unit), +kTrueCode);
 }
 
+std::string ColumnFeed::IsObject(CodeUnit& unit) const {
+  return fmt::format("({} === {} || {})", CodeAt(unit), +kDateCode, IsNested(unit));
+}
+
 std::string ColumnFeed::Equals(CodeUnit& unit, std::string_view text, bool strict) const {
   // Only `==` can find a number, a boolean or an object equal to a string.
   const int others = kScript | (strict ? 0 : kNumbers | kBooleans | kObjects);

@@ -21,6 +21,7 @@ class ColumnFeed {
   // Expressions in the row number `i`.
   std::string Read(CodeUnit& unit) const;
   std::string IsTrue(CodeUnit& unit) const;
+  std::string IsObject(CodeUnit& unit) const;
   std::string IsNested(CodeUnit& unit) const { return CodeAt(unit) + " < 0"; }
   // Read() == text, or ===.
   std::string Equals(CodeUnit& unit, std::string_view text, bool strict) const;

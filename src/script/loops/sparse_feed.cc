@@ -41,7 +41,12 @@ void SparseFeed::Load(Scope& scope, const ColumnBatch& batch) {
                  static_cast<uint32_t>(std::ranges::lower_bound(columns_, column.column) -
                                        columns_.begin()));
     for (size_t i = 0; i < column.rows.size(); ++i) {
-      values.push_back(ToJs(scope, column.values.At(i)));
+      const Vector& cells = column.values;
+      const uint32_t code = cells.code(i);
+      const bool entry = code >= kFirstEntry && code < cells.first_extra();
+      values.push_back(
+          entry ? ToJs(scope.isolate(), cells.dictionary->Text(code - kFirstEntry)).As<v8::Value>()
+                : ToJs(scope, cells.At(i)));
     }
   }
   Buffer<uint32_t> order;

@@ -62,6 +62,12 @@ JsValue TwinColumns::Reader(Scope& scope, const std::vector<std::string>& path) 
     caches_.emplace_back(scope.isolate(), cache);
     function = scope.Call("remember", {function, cache});
   }
+  if (!primitive && part.is(Shape::Kind::kColumn)) {
+    // Most rows of a column that can hold objects do not, and need no remembering.
+    const std::string is_object = feed_.Column(scope, part).IsObject(unit);
+    function = unit.Evaluate(fmt::format("(i) => {{ {}return {} ? {}(i) : {}; }}", checks,
+                                         is_object, unit.Constant(function), value));
+  }
   reader.Reset(scope.isolate(), function);
   return function;
 }

@@ -17,45 +17,53 @@ type Clashes = Map<string, Clashes | true>;
 /** The engine takes `value` as the reducer's result. */
 interface PartialMerge {
   value: Tree;
-  clashes: Clashes | null;
+  clashes: Clashes | undefined;
 }
 
-function mergeInto(target: Tree, source: Tree, own: Clashes, theirs?: Clashes | null): void {
+/** Returns `own`, the clashes of `target` so far, with those of this merge added. */
+function mergeInto(
+  target: Tree,
+  source: Tree,
+  own: Clashes | undefined,
+  theirs: Clashes | undefined,
+): Clashes | undefined {
   for (const name in source) {
     if (!Object.prototype.hasOwnProperty.call(source, name)) continue;
     const value = source[name];
-    const sum = target[name];
-    if (typeof value === "number" && typeof sum === "number" && !theirs) {
-      target[name] = sum + value;
+    const before = target[name];
+    const their = theirs?.get(name);
+    if (typeof value === "number" && typeof before === "number" && their !== true) {
+      target[name] = before + value;
       continue;
     }
     const present = Object.hasOwn(target, name);
-    const inherited = theirs?.get(name);
-    let before = present && inherited !== true ? target[name] : undefined;
-    const adds = typeof value === "number" && typeof before === "number";
-    if (inherited === true || (present && !adds && !(isTree(value) && isTree(before)))) {
-      own.set(name, true);
-      before = undefined;
-    }
-    let merged = adds ? value + (before as number) : value;
+    const joins = present && their !== true && isTree(value) && isTree(before);
+    if (their === true || (present && !joins)) (own ??= new Map<string, Clashes | true>()).set(name, true);
+    let merged = value;
     if (isTree(value)) {
-      merged = before ?? {};
-      const known = own.get(name);
-      const below: Clashes = known instanceof Map ? known : new Map<string, true>();
-      mergeInto(merged as Tree, value, below, inherited === true ? null : inherited);
-      if (known === undefined && below.size > 0) own.set(name, below);
+      merged = joins ? before : {};
+      const known = own?.get(name);
+      const below = mergeInto(merged as Tree, value, branch(known), branch(their));
+      if (below && !known) (own ??= new Map<string, Clashes | true>()).set(name, below);
     }
     if (name === "__proto__") define(target, name, merged);
-    else target[name] = merged;
+    else if (!joins) target[name] = merged;
   }
+  return own;
+}
+
+function branch(entry: Clashes | true | undefined): Clashes | undefined {
+  return entry === true ? undefined : entry;
 }
 
 export function objectMerge(partials: PartialMerge[], items: unknown[]): PartialMerge {
   const value: Tree = {};
-  const clashes: Clashes = new Map();
-  for (const partial of partials) mergeInto(value, partial.value, clashes, partial.clashes);
-  for (const item of items) {
-    if (isTree(item)) mergeInto(value, item, clashes);
+  let clashes: Clashes | undefined;
+  for (const partial of partials) {
+    clashes = mergeInto(value, partial.value, clashes, partial.clashes);
   }
-  return { value, clashes: clashes.size > 0 ? clashes : null };
+  for (const item of items) {
+    if (isTree(item)) clashes = mergeInto(value, item, clashes, undefined);
+  }
+  return { value, clashes };
 }
