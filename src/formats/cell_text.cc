@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <charconv>
@@ -49,23 +50,39 @@ std::optional<double> ParseGrouped(std::string_view text, char group, char decim
   return ParsePlain(plain);
 }
 
-std::optional<double> ParseNumber(std::string_view text, bool decimal_comma) {
-  if (!absl::ascii_isdigit(text[0]) && text[0] != '-' && text[0] != '.') return {};
-  if (const std::optional<double> plain = ParsePlain(text)) return plain;
-  if (text.find(',') == std::string_view::npos) return {};
-  if (decimal_comma) {
-    if (const std::optional<double> number = ParseGrouped(text, '.', ',')) return number;
+std::optional<double> ParseNumber(std::string_view text, DecimalMark mark) {
+  constexpr std::string_view kMinus = "\u2212";
+  if (!absl::ascii_isdigit(text[0]) && text[0] != '-' && text[0] != '.' &&
+      !text.starts_with(kMinus)) {
+    return {};
   }
-  return ParseGrouped(text, ',', '.');
+  const std::optional<double> plain = ParsePlain(text);
+  if (plain && (mark != DecimalMark::kComma || text.find('.') == std::string_view::npos))
+    return plain;
+  // Spreadsheets in some countries group digits with no-break spaces.
+  const char* group = mark == DecimalMark::kPoint ? "," : ".";
+  std::string ascii;
+  if (!std::ranges::all_of(text, absl::ascii_isascii)) {
+    text = ascii = absl::StrReplaceAll(text, {{kMinus, "-"}, {"\u00A0", group}, {"\u202F", group}});
+  }
+  const std::optional<double> with_comma =
+      mark == DecimalMark::kPoint ? std::nullopt : ParseGrouped(text, '.', ',');
+  return with_comma ? with_comma : ParseGrouped(text, ',', '.');
 }
 
 }  // namespace
 
-void TypeCell(bool decimal_comma, Field& cell) {
+DecimalMark MarkOf(std::string_view text) {
+  const bool point = ParseGrouped(text, ',', '.').has_value();
+  const bool comma = ParseGrouped(text, '.', ',').has_value();
+  return point == comma ? DecimalMark::kEither : point ? DecimalMark::kPoint : DecimalMark::kComma;
+}
+
+void TypeCell(DecimalMark mark, Field& cell) {
   const std::string_view text = Trim(cell.text);
   if (text.empty()) {
     cell.kind = cell.text.empty() ? Field::Kind::kMissing : Field::Kind::kString;
-  } else if (const std::optional<double> number = ParseNumber(text, decimal_comma)) {
+  } else if (const std::optional<double> number = ParseNumber(text, mark)) {
     cell = {cell.name, Field::Kind::kNumber, text, *number};
   } else if (text.size() == 4 && absl::EqualsIgnoreCase(text, "true")) {
     cell.kind = Field::Kind::kTrue;

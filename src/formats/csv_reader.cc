@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <set>
 
 #include "base/error.h"
@@ -19,6 +20,7 @@ struct Dialect {
   char separator = ',';
   char line_end = '\n';
   bool padded = false;  // Whether spaces beside a separator are only for looks.
+  DecimalMark decimal_mark = DecimalMark::kPoint;
 
   // A quote inside a cell, as in 12" pizza, is an ordinary character.
   bool OpensQuote(std::string_view text, size_t at) const {
@@ -143,7 +145,7 @@ class Csv final : public TextFormat {
     if (std::ranges::equal(cells, header_, {}, &Field::text)) return false;
     for (size_t i = 0; i < cells.size(); ++i) {
       cells[i].name = columns_[i];
-      TypeCell(/*decimal_comma=*/dialect_.separator == ';', cells[i]);
+      TypeCell(dialect_.decimal_mark, cells[i]);
     }
     return true;
   }
@@ -152,6 +154,19 @@ class Csv final : public TextFormat {
   const std::vector<std::string> header_;  // As it was written.
   const std::vector<std::string> columns_;
 };
+
+// By what most numbers in `rows` show. Files with a decimal comma have another separator.
+DecimalMark DetectDecimalMark(std::string_view rows, const Dialect& dialect) {
+  if (dialect.separator == ',') return DecimalMark::kPoint;
+  std::map<DecimalMark, size_t> votes;
+  std::vector<Field> cells;
+  for (RowSplitter splitter(rows, dialect); !splitter.done() && splitter.Next(cells);) {
+    for (const Field& cell : cells) ++votes[MarkOf(Trim(cell.text))];
+  }
+  if (votes[DecimalMark::kComma] > votes[DecimalMark::kPoint]) return DecimalMark::kComma;
+  const bool open = votes[DecimalMark::kPoint] == 0 && dialect.separator == ';';
+  return open ? DecimalMark::kEither : DecimalMark::kPoint;
+}
 
 std::vector<std::string> ColumnNames(std::span<const std::string> header) {
   std::vector<std::string> names;
@@ -193,6 +208,7 @@ CsvTable DetectCsv(std::string_view head, const std::function<int(std::span<cons
       header_end = rows.position();
     }
   }
+  dialect.decimal_mark = DetectDecimalMark(head.substr(header_end), dialect);
   std::vector<std::string> columns = ColumnNames(header);
   return {std::make_unique<Csv>(dialect, std::move(header), columns), columns, header_end};
 }

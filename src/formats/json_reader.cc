@@ -102,12 +102,12 @@ std::unique_ptr<TextFormat> DetectJson(std::string_view head) {
   if (head.starts_with('[') && (next.starts_with('{') || next.starts_with(']'))) {
     return std::make_unique<JsonDocuments>();
   }
-  if (!head.starts_with('{')) return nullptr;
   // Lines need no scan to be cut, and a broken one cannot swallow those after it.
   const std::string_view line = head.substr(0, head.find('\n'));
+  const bool second_is_object = head.substr(line.size()).starts_with("\n{\"");
+  if (!head.starts_with('{')) return second_is_object ? std::make_unique<JsonLines>() : nullptr;
   const size_t end = ObjectEnd(line, 0);
-  const bool lines =
-      end == kNone ? head.substr(line.size()).starts_with("\n{") : line.find('{', end) == kNone;
+  const bool lines = end == kNone ? second_is_object : line.find('{', end) == kNone;
   if (lines) return std::make_unique<JsonLines>();
   return std::make_unique<JsonDocuments>();
 }

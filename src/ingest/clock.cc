@@ -45,6 +45,7 @@ TimeKind KindOf(const ParsedTime& time, std::optional<TimeKind> usual) {
 void TimeEvidence::Add(const ParsedTime& time, TimeKind kind) {
   forms_ |= Bit(time.form);
   kinds_ |= Bit(kind);
+  has_other_than_days_ |= time.milliseconds < 20'000'000 || time.milliseconds > 80'000'000;
   if (time.form == Form::kEpoch) epoch_digits_ |= Bit(time.epoch_digits);
   if (time.form == Form::kEitherWay) either_way_ = time.milliseconds;
 }
@@ -61,6 +62,7 @@ void TimeEvidence::Merge(const TimeEvidence& other) {
   if ((forms_ & Bit(Form::kEitherWay)) == 0) either_way_ = other.either_way_;
   forms_ |= other.forms_;
   kinds_ |= other.kinds_;
+  has_other_than_days_ |= other.has_other_than_days_;
   epoch_digits_ |= other.epoch_digits_;
   for (size_t i = 0; i < leads_.size(); ++i) {
     const Lead& more = other.leads_[i];

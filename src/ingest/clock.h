@@ -31,6 +31,9 @@ class TimeEvidence {
   void AddProcessingTime(int64_t time, double processed);
   void Merge(const TimeEvidence& other);
 
+  // Whether every time is a number that a spreadsheet would show as a date from 1954 to 2119.
+  bool AreDayNumbers() const { return forms_ != 0 && !has_other_than_days_; }
+
  private:
   friend class Clock;
 
@@ -45,6 +48,7 @@ class TimeEvidence {
   uint32_t forms_ = 0;
   uint32_t kinds_ = 0;
   uint32_t epoch_digits_ = 0;
+  bool has_other_than_days_ = false;
   int64_t either_way_ = 0;  // One such time.
   // By how many quarters of an hour the time is ahead of the processing time.
   std::array<Lead, 2 * kMostQuarterHours + 1> leads_;

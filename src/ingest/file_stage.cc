@@ -177,6 +177,11 @@ class FileStage {
     if (plain_rows_ > 0 || (columns_.used() && staged_.rows == staged_.rejected)) {
       columns_.RequireComplete(/*anonymous=*/false);
     }
+    if (plain_rows_ > 0 && evidence_.AreDayNumbers() && !setup_.options.epoch_unit) {
+      throw Error(ErrorCode::kBadInput,
+                  "its times look like a spreadsheet's day numbers. Format that column as dates "
+                  "and save it again, or if they are seconds since 1970, add --epoch-unit s");
+    }
     if (const std::string note = columns_.Describe(); !note.empty()) staged_.notes.push_back(note);
     const auto clock =
         std::make_shared<Clock>(setup_.zone, evidence_, setup_.options, staged_.notes);

@@ -81,6 +81,12 @@ TEST(Csv, KeepsCodesAsText) {
                   "a=<1234567890123456>", "a=<NaN>", "a=<1.2.3>"));
 }
 
+TEST(Csv, SettlesTheDecimalMarkFromOtherNumbers) {
+  EXPECT_THAT(Read("a;b\n1.200;0,5\n1\u00A0200;\u22123\n"),
+              ElementsAre("a=1200 b=0.5", "a=1200 b=-3"));
+  EXPECT_THAT(Read("a;b\n1.200;0.5\n1,200;3\n"), ElementsAre("a=1.2 b=0.5", "a=1200 b=3"));
+}
+
 TEST(Csv, NamesEveryColumn) {
   EXPECT_THAT(Read(",a,a\n1,2,3\n"), ElementsAre("column_1=1 a=2 a_2=3"));
 }

@@ -325,6 +325,13 @@ TEST_F(ImportTest, SettlesDayAndMonthFromTheWholeFile) {
               ElementsAre("u a 1704240000000", "u a 1709251200000", "u b 1710288000000"));
 }
 
+TEST_F(ImportTest, DoesNotTakeASpreadsheetsDayNumbersForSeconds) {
+  const std::string text = "event,user,time\na,u,45352.5\n";
+  EXPECT_THAT(Refusal(text), HasSubstr("day numbers"));
+  Add(text, {.epoch_unit = EpochUnit::kSeconds});
+  EXPECT_THAT(Events(disk_), ElementsAre("u a 45352500"));
+}
+
 TEST_F(ImportTest, ReadsFoldersOfCompressedFiles) {
   const std::string packed = Sample("identity.jsonl.gz");
   disk_.MakeDirectory("in");
