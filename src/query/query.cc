@@ -43,7 +43,12 @@ Query::Query(Executor& executor, QuerySpec spec, QueryLimits limits, QueryListen
 }
 
 void Query::Run() {
-  while (!Attempt(/*explain=*/false)) ++stats_.restarts;
+  try {
+    while (!Attempt(/*explain=*/false)) ++stats_.restarts;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kSizeLimit || memory_advice_.empty()) throw;
+    throw Error(error.code(), "{}. {}", error.what(), memory_advice_);
+  }
 }
 
 std::string Query::Explain() {
@@ -93,6 +98,7 @@ bool Query::Prepare(Reply& plan) {
   plan = session_->Prepare(spec_);
   stats_ = {spec_.optimize, stats_.restarts, SecondsSince(start)};
   if (!plan.failure) {
+    memory_advice_ = plan.memory_advice;
     DeliverLogs(plan);
     return true;
   }
@@ -107,7 +113,8 @@ bool Query::Probe(std::span<const TaskOrder> orders) {
   bool conclusive = false;
   const auto take = [&](Reply& reply) {
     conclusive = reply.verdicts.has_value();
-    if (conclusive) verdicts_ = std::move(*reply.verdicts);
+    if (conclusive)
+      std::tie(verdicts_, memory_advice_) = std::tie(*reply.verdicts, reply.memory_advice);
     return !conclusive;
   };
   // The first is nearly always enough, and the stage would have to wait for any others.

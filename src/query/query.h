@@ -109,6 +109,7 @@ class Query {
   std::shared_ptr<const Snapshot> snapshot_;  // Keeps the workers' files alive.
   std::unique_ptr<Session> session_;
   std::string verdicts_;
+  std::string memory_advice_;
   int property_rounds_ = 0;
   Position output_;
   Position logs_;

@@ -74,7 +74,6 @@ ScriptHost::ScriptHost(uint64_t heap_bytes, void (*out_of_memory)())
   setenv("LC_ALL", "en_US", /*overwrite=*/1);
   on_out_of_memory = out_of_memory;
   v8::V8::SetFlagsFromString(kFlags);
-  if (const char* flags = getenv("QV8")) v8::V8::SetFlagsFromString(flags);  // TEMPORARY
   // A request for an impossible array is reported as a fatal error, not as a lack of memory.
   v8::V8::SetFatalErrorHandler([](const char* /*file*/, int /*line*/, const char* message) {
     if (std::string_view(message).find("invalid size") != std::string_view::npos) {

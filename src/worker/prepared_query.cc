@@ -75,6 +75,7 @@ void PreparedQuery::Prepare(Reply& reply) {
   reply.digest = Digest(main_.session->plan_text());
   Optimize();
   Compile(main_, UINT32_MAX);
+  reply.memory_advice = MemoryAdvice(Verdicts());
   const Program& program = main_.program.value();
   for (size_t stage = 0; stage < program.stage_count(); ++stage) {
     reply.stages.push_back({program.explanation().label(stage), program.NeedsProbe(stage)});
@@ -97,6 +98,7 @@ void PreparedQuery::Run(const Task& task, Reply& reply) {
   if (task.probe) {
     if (const auto verdicts = compiled.program.value().Probe(input)) {
       reply.verdicts = verdicts->text();
+      reply.memory_advice = MemoryAdvice(*verdicts);
     }
     compiled.session->TakeLogs();
     return;
@@ -116,8 +118,7 @@ Logs PreparedQuery::TakeLogs() {
   return latest.session ? latest.session->TakeLogs() : Logs();
 }
 
-std::string PreparedQuery::MemoryAdvice(const Task& task) const {
-  const Verdicts verdicts(task.verdicts);
+std::string PreparedQuery::MemoryAdvice(const Verdicts& verdicts) const {
   for (const Step& step : plan_.steps) {
     for (const Reducer& reducer : step.reducers) {
       if (step.kind == Step::Kind::kGroupByUser || reducer.kind != Reducer::Kind::kCustom) continue;

@@ -24,9 +24,6 @@ class PreparedQuery {
   // What the latest of them logged, even if it failed.
   Logs TakeLogs();
 
-  // What to tell a user whose query has run out of memory.
-  std::string MemoryAdvice(const Task& task) const;
-
  private:
   // Members go in reverse order, and the later ones refer to the earlier.
   struct Compiled {
@@ -38,6 +35,7 @@ class PreparedQuery {
   Plan Load(Compiled& compiled, const std::string& source, bool rewritten);
   void Compile(Compiled& compiled, uint32_t first_literal_stage);
   void Optimize();
+  std::string MemoryAdvice(const Verdicts& verdicts) const;
 
   ScriptHost& host_;
   QuerySpec spec_;

@@ -112,17 +112,20 @@ struct Reply {
   uint64_t rows_in = 0;
   std::optional<std::string> verdicts;  // Set by a conclusive probe. Opaque to the coordinator.
 
+  // For kPrepare and a conclusive probe: what to add if the query runs out of memory, or empty.
+  std::string memory_advice;
+
   // For kExplain: the plan and the path that each callback takes, for people to read.
   std::string explanation;
 
   auto Fields() {
     return std::tie(failure, logs, logs_left_out, digest, stages, split_rows, blocks, rows_in,
-                    verdicts, explanation);
+                    verdicts, memory_advice, explanation);
   }
 };
 
-// The worker's one argument is the most memory that it may use, in bytes. If that runs out where
-// it cannot reply, it exits with this status, and running the task again would not help.
+// The worker's one argument is the most memory that it may use, in bytes. If that runs out, it
+// exits with this status, and running the task again would not help.
 constexpr int kOutOfMemoryExitStatus = 86;
 
 }  // namespace quern

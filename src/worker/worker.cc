@@ -3,10 +3,8 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <mutex>
 #include <new>
 
-#include "base/units.h"
 #include "worker/frame.h"
 #include "worker/prepared_query.h"
 #include "worker/watchdog.h"
@@ -14,17 +12,7 @@
 namespace quern {
 namespace {
 
-// What to answer if memory runs out: set while a request is being worked on. Any thread may be the
-// one that notices, so the mutex also guards standard output.
-std::mutex reply_mutex;
-std::optional<std::string> out_of_memory_message;
-
-[[noreturn]] void OutOfMemory() {
-  const std::unique_lock lock(reply_mutex, std::try_to_lock);
-  if (!lock || !out_of_memory_message) std::_Exit(kOutOfMemoryExitStatus);
-  WriteReply(STDOUT_FILENO, {.failure = Failure{ErrorCode::kSizeLimit, *out_of_memory_message}});
-  std::_Exit(0);
-}
+[[noreturn]] void OutOfMemory() { std::_Exit(kOutOfMemoryExitStatus); }
 
 Failure CurrentFailure() {
   try {
@@ -44,8 +32,7 @@ Failure CurrentFailure() {
 
 class Worker {
  public:
-  explicit Worker(uint64_t memory_bytes)
-      : memory_bytes_(memory_bytes), host_(memory_bytes / 4 * 3, OutOfMemory) {}
+  explicit Worker(uint64_t memory_bytes) : host_(memory_bytes / 4 * 3, OutOfMemory) {}
 
   // Returns false once there is no one to answer.
   bool Handle(Request request) {
@@ -54,7 +41,6 @@ class Worker {
       host_.Tidy();
       return true;
     }
-    ExpectOutOfMemory(request);
     Reply reply;
     try {
       Dispatch(std::move(request), reply);
@@ -66,21 +52,10 @@ class Worker {
       reply.logs = std::move(logs.entries);
       reply.logs_left_out = logs.left_out;
     }
-    const std::scoped_lock lock(reply_mutex);
-    out_of_memory_message.reset();
     return WriteReply(STDOUT_FILENO, std::move(reply));
   }
 
  private:
-  void ExpectOutOfMemory(const Request& request) const {
-    const std::string advice =
-        request.kind == Request::Kind::kTask && query_ ? query_->MemoryAdvice(request.task) : "";
-    const std::scoped_lock lock(reply_mutex);
-    out_of_memory_message =
-        fmt::format("the query ran out of memory: a worker may use {}. {}",
-                    FormatSize(memory_bytes_), advice.empty() ? "Raise --memory." : advice);
-  }
-
   void Dispatch(Request request, Reply& reply) {
     if (request.kind == Request::Kind::kPrepare) {
       query_.reset();
@@ -100,7 +75,6 @@ class Worker {
     store_ = spec.store;
   }
 
-  uint64_t memory_bytes_;
   ScriptHost host_;
   std::string store_;
   std::shared_ptr<const Snapshot> snapshot_;

@@ -1,6 +1,7 @@
 // Workers that die, and queries that are stopped.
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
 
 import { alive, busyWorkersOf, newFolder, newStore, quern, script } from "./harness.js";
@@ -92,4 +93,26 @@ test("a large result is the same for any number of workers", async () => {
     const { stdout } = await quern(["run", "--store", store, "--workers", workers, "-e", text]);
     assert.ok(stdout === JSON.stringify(rows) + "\n");
   }
+});
+
+test("a group that does not fit gets advice on making its reducer merge", async () => {
+  const hoard = script(
+    "Events().reduce((previous, items) => items.map(() => new Array(1e4).fill(0.5)).length)",
+  );
+  const { status, stderr } = await quern(run(hoard, "--memory", "128M"));
+  assert.equal(status, 1);
+  assert.match(stderr, /memory.*The reducer on line \d+ gets each group's items all at once/);
+});
+
+test("only a reducer that reads its state gets a huge user in several calls", async () => {
+  const folder = newFolder();
+  const log = path.join(folder, "log.csv");
+  fs.writeFileSync(log, "user,time\n" + "a,1700000000\n".repeat(1_000_001));
+  const flags = ["--data", log, "--event-name", "tap", "--user", "user", "--time", "time"];
+  const calls = script(`Events().groupByUser([
+    (state, events) => (state || []).concat(events.length),
+    (state, events) => events.length,
+  ]).map(row => row.value)`);
+  const { stdout } = await quern(["run", "-e", calls, ...flags]);
+  assert.deepEqual(JSON.parse(stdout), [[[1_000_000, 1], 1_000_001]]);
 });
