@@ -58,6 +58,7 @@ bool Prove(const Script& script, const Plan& plan, Interpreter::Options options,
     proved.callbacks[index].obstacle = slot.activity().impurity;
   }
   std::ranges::move(flow.Usages(), proved.usage.begin());
+  proved.may_copy = flow.StepsThatMayCopy();
   AddFastPaths(rewrite, proved.callbacks);
   if (!rewrite.edits.empty())
     proved.script = optimize::Printer(rewrite.edits).Print(script.program());

@@ -13,17 +13,6 @@ using Use = Slot::Use;
 // The arrays and objects that one step makes.
 enum Part : uint8_t { kKeyPart, kListPart, kFirstReducerPart };
 
-bool IsMultiple(const Accessor& key) {
-  return key.kind == Accessor::Kind::kMultipleKeys || std::ranges::any_of(key.inputs, IsMultiple);
-}
-
-// Whether one element can end up in several places in the step's output.
-bool MayRepeatElements(const Step& step) {
-  const auto keepers = std::ranges::count_if(
-      step.reducers, [](const Reducer& reducer) { return reducer.kind >= Reducer::Kind::kAny; });
-  return keepers > 1 || (keepers == 1 && std::ranges::any_of(step.keys, IsMultiple));
-}
-
 // Whether a script can tell these elements, or their parts, from copies of them.
 bool IdentityShows(const Values& elements) {
   Values reached = {.objects = elements.objects};
@@ -60,15 +49,15 @@ void PlanFlow::RunOnce() {
   on_records_ = is_stored_ = latest_untouched_ = true;
   latest_records_ = {};
   Values elements;
-  for (step_ = 0; step_ < stages_.size(); ++step_) {
-    Stage& stage = stages_[step_];
+  for (size_t index = 0; index < stages_.size(); ++index) {
+    Stage& stage = stages_[index];
     if (stage.frame == nullptr) {
       stage.frame = &interpreter_.Begin({.phase = Activity::Phase::kEngine});
       stage.tap = &NewTap(nullptr, on_records_);
     }
     elements.Add(*stage.tap);
     elements = interpreter_.Within(*stage.frame, nullptr,
-                                   [&] { return RunStep(plan_.steps[step_], stage, elements); });
+                                   [&] { return RunStep(plan_.steps[index], stage, elements); });
   }
   heap_.Show(elements);
 }
@@ -211,7 +200,6 @@ Values PlanFlow::CallSlot(uint32_t index, Use use, const Values& elements, bool 
   Slot& slot = slots_[index];
   if (slot.start == nullptr) {
     slot.use = use;
-    slot.step = step_;
     slot.function = interpreter_.script().FunctionOf(plan_.callbacks[index]);
     slot.start = &interpreter_.Begin({.sees_stored = is_stored_});
     slot.input = &NewTap(slot.start->activity, on_records_);
@@ -245,12 +233,8 @@ Values PlanFlow::CallSlot(uint32_t index, Use use, const Values& elements, bool 
 }
 
 ElementFacts PlanFlow::FactsOf(const Slot& slot) const {
-  // The engine builds an element once for all its uses only if a callback of the step may change
-  // it.
-  const bool needs_identity =
-      MayRepeatElements(plan_.steps[slot.step]) && IdentityShows(stages_[slot.step].reduced);
   return {.input = slot.input->ToUsage(),
-          .read_only = !slot.input->tree().changed && !needs_identity,
+          .read_only = !slot.input->tree().changed,
           .pure = slot.use != Use::kReducer && slot.activity().pure(),
           .costly = slot.activity().cost != Cost::kSlight};
 }
@@ -260,6 +244,14 @@ std::vector<Usage> PlanFlow::Usages() const {
   usages.reserve(stages_.size());
   for (const Stage& stage : stages_) usages.push_back(stage.tap->ToUsage());
   return usages;
+}
+
+std::set<size_t> PlanFlow::StepsThatMayCopy() const {
+  std::set<size_t> steps;
+  for (size_t index = 0; index < stages_.size(); ++index) {
+    if (!IdentityShows(stages_[index].reduced)) steps.insert(index);
+  }
+  return steps;
 }
 
 Tap& PlanFlow::NewTap(const Activity* reader, bool on_records) {

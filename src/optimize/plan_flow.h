@@ -1,6 +1,7 @@
 // Sends elements through a plan's steps and callbacks, and sees what is observed of them.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "optimize/interpreter.h"
@@ -13,7 +14,6 @@ namespace quern::optimize {
 struct Slot {
   enum class Use : uint8_t { kFilter, kMap, kAccessor, kReducer };
   Use use = Use::kAccessor;
-  size_t step = 0;
   const Node* function = nullptr;
   Frame* start = nullptr;  // Null if the plan never calls it.
   Tap* input = nullptr;
@@ -34,6 +34,7 @@ class PlanFlow {
   ElementFacts FactsOf(const Slot& slot) const;
   // For each step.
   std::vector<Usage> Usages() const;
+  std::set<size_t> StepsThatMayCopy() const;
 
   // Records that no callback has seen, and a tap for them.
   Values NewRecords();
@@ -66,7 +67,6 @@ class PlanFlow {
   std::vector<Slot> slots_;
   std::vector<Stage> stages_;
   // These describe the point that the current pass has reached.
-  size_t step_ = 0;
   bool on_records_ = true;
   bool is_stored_ = true;
   Values latest_records_;

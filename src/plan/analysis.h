@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,9 @@ struct Analysis {
   // What is observed, from there on, of the elements that enter each step. One more entry, which
   // is whole, stands for the output.
   std::vector<Usage> usage;
+  // The steps whose reducers may each get a copy of an element, since nothing compares or changes
+  // it.
+  std::set<size_t> may_copy;
   // The strings and names in the script, if any Usage has computed members.
   std::vector<std::string> strings;
   // The script to run in place of the user's, if it differs. It yields the same plan.

@@ -79,8 +79,10 @@ class ReductionBuilder {
     // With multiple keys it can be in one group twice, which even a reader can tell.
     const bool repeats = std::ranges::any_of(step_.keys, IsMultiple) &&
                          std::ranges::count(step_.reducers, Kind::kCustom, &Reducer::kind) > 0;
-    return repeats || (changed && users > 1) ? PipelineBuilder::Elements::kShared
-                                             : PipelineBuilder::Elements::kUsed;
+    const bool shared = users > 1 || std::ranges::any_of(step_.keys, IsMultiple);
+    const bool shows = changed || !analysis_.may_copy.contains(index_);
+    return repeats || (shared && shows) ? PipelineBuilder::Elements::kShared
+                                        : PipelineBuilder::Elements::kUsed;
   }
 
   // What is observed of the value of the reducer at `position`.
