@@ -12,6 +12,9 @@ dependencies:
   - simdjson=4.6
   - libhwy=1.4
   - libarchive=3.8
+  - libsqlite=3
+  - libarrow=25
+  - libparquet=25
   - zstd=1.5
   - zlib=1.3
   - cpp-httplib=0.43

@@ -1,26 +1,25 @@
 """The command line of ./dev bench."""
 
 import argparse
+import importlib
+import pkgutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
-from bench import real_logs, server, speed, styles
+from bench import speed
 from bench.dataset import SOURCES
 from bench.quern import QueryError
 from bench.report import Report
 from bench.settings import Settings
 
 BUILD = SOURCES.parent / "build"
-MODES = {
-    "process": speed.whole_process,
-    "warm": speed.warm,
-    "import": speed.importing,
-    "scale": speed.scale,
-    "styles": styles.styles,
-    "real": real_logs.real_logs,
-    "latency": server.latency,
-    "intake": server.intake,
-    "kills": server.kills,
+# A module adds its modes by naming them in a MODES of its own.
+MODES: dict[str, Callable[[Settings, Report], None]] = {
+    name: mode
+    for module in pkgutil.iter_modules([str(SOURCES)])
+    if module.name != "__main__"
+    for name, mode in getattr(importlib.import_module(f"bench.{module.name}"), "MODES", {}).items()
 }
 
 

@@ -41,3 +41,6 @@ def real_logs(settings: Settings, report: Report) -> None:
             run(quern.command("import", settings.data / f"events/{log}.csv.gz", *flags.split()))
             for script in sorted((EXAMPLES / log).glob("*.js")):
                 _check(quern, script, settings.data / f"expected/{log}/{script.stem}.csv", report)
+
+
+MODES = {"real": real_logs}

@@ -170,3 +170,6 @@ def kills(settings: Settings, report: Report) -> None:
     report.table("Killed under writes", ["Kills", "Acknowledged", "Lost", "Doubled", "Right"])
     fault = f"{lost} events lost and {doubled} doubled" if lost or doubled else None
     report.row(str(KILLS), f"{events:,}", str(lost), str(doubled), report.check("kills", fault))
+
+
+MODES = {"latency": latency, "intake": intake, "kills": kills}

@@ -125,3 +125,6 @@ def scale(settings: Settings, report: Report) -> None:
         report.row(script.stem, *cells, same)
     means = [f"{geometric_mean(column):.2f}" for column in zip(*ratios, strict=True)]
     report.row("**Geometric mean**", "", "", "", *means, "", "", "")
+
+
+MODES = {"process": whole_process, "warm": warm, "import": importing, "scale": scale}

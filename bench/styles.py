@@ -45,3 +45,6 @@ def styles(settings: Settings, report: Report) -> None:
             report.check(script.stem, None if same else "--no-optimize gives another result"),
             ", ".join(quern.paths(script)),
         )
+
+
+MODES = {"styles": styles}

@@ -9,7 +9,7 @@ target_compile_options(quern-tests PRIVATE -O0)
 target_compile_definitions(quern-tests PRIVATE QUERN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(quern-tests PRIVATE GTest::gmock GTest::gtest rapidcheck)
 
-foreach(layer base plan store shuffle formats ingest optimize query cli)
+foreach(layer base plan store shuffle formats ingest files mine behavior stream optimize query cli)
   if(TARGET quern_${layer})
     target_link_libraries(quern-tests PRIVATE quern_${layer})
   endif()
