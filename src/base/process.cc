@@ -1,10 +1,13 @@
 #include "base/process.h"
 
+#include <fcntl.h>
 #include <malloc.h>
 #include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
@@ -38,5 +41,18 @@ void ReuseFreedMemory() {
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
 }
+
+// The fields of statm are pages: in all, resident, and resident in files.
+uint64_t PrivateMemory() {
+  static const int statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+  std::array<char, 128> text{};
+  if (pread(statm, text.data(), text.size() - 1, 0) <= 0) return 0;
+  char* next = text.data();
+  std::array<uint64_t, 3> pages{};
+  for (uint64_t& field : pages) field = std::strtoull(next, &next, 10);
+  return (pages[1] - pages[2]) * sysconf(_SC_PAGESIZE);
+}
+
+void ReleaseFreedMemory() { malloc_trim(0); }
 
 }  // namespace quern

@@ -18,4 +18,10 @@ uint64_t UsableMemory();
 // giving their memory back to the system would cost a page fault for each page of the next.
 void ReuseFreedMemory();
 
+// The bytes of this process that are resident and that no file backs. Any thread may ask.
+uint64_t PrivateMemory();
+
+// Gives freed memory back to the system.
+void ReleaseFreedMemory();
+
 }  // namespace quern

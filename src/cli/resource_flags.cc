@@ -8,14 +8,18 @@ namespace quern {
 namespace {
 
 constexpr uint64_t kLeastWorkerMemory = 64 << 20;
+constexpr uint64_t kCoordinatorMemory = 128 << 20;
 
 }  // namespace
 
 void ResourceFlags::Declare(Flags& flags) {
   flags.Count("--workers", "Worker processes for a query (default: one for each core)", workers, 1,
               1024);
-  flags.Size("--memory", "The memory that a query's workers share, such as 2G", memory);
+  flags.Size("--memory", "The memory that all of a query's processes share, such as 2G", memory);
   flags.Duration("--timeout", "Stop a query after this long, such as 30s", timeout);
+  flags.Text("--temp-dir", "DIR", "For what exceeds memory (default: $TMPDIR, or /var/tmp)",
+             temporary_folder);
+  flags.Size("--max-temp", "The most that one stage may write there", temporary_bytes);
 }
 
 PoolOptions ResourceFlags::Pool() const {
@@ -25,16 +29,14 @@ PoolOptions ResourceFlags::Pool() const {
   if (workers == 0) {
     options.width = std::clamp<uint64_t>(memory / (2 * kLeastWorkerMemory), 1, options.width);
   }
-  options.worker_memory = memory / options.width;
-  if (options.worker_memory < kLeastWorkerMemory) {
+  options.worker_memory = (memory - std::min(memory / 8, kCoordinatorMemory)) / options.width;
+  if (memory / options.width < kLeastWorkerMemory) {
     throw Error(ErrorCode::kUsage, "--memory must allow at least {} for each worker",
                 FormatSize(kLeastWorkerMemory));
   }
   return options;
 }
 
-QueryLimits ResourceFlags::Limits() const {
-  return {.time = timeout, .shuffle_bytes = memory != 0 ? memory : UsableMemory() / 2};
-}
+QueryLimits ResourceFlags::Limits() const { return {timeout, temporary_folder, temporary_bytes}; }
 
 }  // namespace quern

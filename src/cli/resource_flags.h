@@ -9,7 +9,7 @@
 
 namespace quern {
 
-// What one query may use: --workers, --memory and --timeout. 0 leaves each to its default.
+// What one query may use. 0 leaves each to its default.
 struct ResourceFlags {
   void Declare(Flags& flags);
 
@@ -19,6 +19,8 @@ struct ResourceFlags {
   uint32_t workers = 0;
   uint64_t memory = 0;
   std::chrono::milliseconds timeout{0};
+  std::string temporary_folder;
+  uint64_t temporary_bytes = UINT64_MAX;
 };
 
 }  // namespace quern

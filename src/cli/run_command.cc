@@ -28,8 +28,8 @@ class RunCommand : public RunOnStore {
 
   std::string PrepareStore() override {
     if (data_.empty()) return RunOnStore::PrepareStore();
-    import_.memory = resources_.memory;
-    import_.threads = resources_.workers;
+    import_.memory = job_.resources().memory;
+    import_.threads = job_.resources().workers;
     const ImportSummary summary = ImportWithProgress(temporary_store_, data_, import_);
     fmt::print(stderr, "{}", summary.Text());
     return temporary_store_;

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "cli/command.h"
-#include "cli/output_file.h"
-#include "cli/resource_flags.h"
+#include "cli/job_runner.h"
 #include "cli/script_input.h"
-#include "formats/result_writer.h"
 
 namespace quern {
 
@@ -22,17 +19,10 @@ class RunOnStore : public Command {
   virtual std::string PrepareStore() { return store_; }
 
   ScriptInput script_;
-  ResourceFlags resources_;
+  JobRunner job_;
 
  private:
-  ResultFormat Format(const OutputFile& output) const;
-
   std::string store_;
-  std::optional<ResultFormat> format_;
-  std::string output_path_ = "-";
-  std::optional<std::string> stats_path_;
-  bool explain_ = false;
-  bool no_optimize_ = false;
 };
 
 }  // namespace quern

@@ -26,6 +26,8 @@ class ServeCommand : public Command {
     flags.Text("--tls-cert", "FILE", "Serve HTTPS with this PEM certificate",
                http_.tls_certificate);
     flags.Text("--tls-key", "FILE", "The certificate's private key", http_.tls_key);
+    flags.List("--allow-files", "DIR", "A folder that scripts may read; repeatable",
+               allowed_folders_);
     resources_.Declare(flags);
     flags.Count("--max-queries", "Queries that run at once (default: 8)", service_.max_running, 1);
     flags.Count("--max-queue", "Queries that may wait (default: 100)", service_.max_waiting);
@@ -35,6 +37,12 @@ class ServeCommand : public Command {
   void Run() override {
     if (http_.tls_certificate.empty() != http_.tls_key.empty()) {
       throw Error(ErrorCode::kUsage, "--tls-cert and --tls-key go together");
+    }
+    for (const std::string& folder : allowed_folders_) {
+      if (!std::filesystem::is_directory(folder)) {
+        throw Error(ErrorCode::kUsage, "--allow-files: {} is not a folder", folder);
+      }
+      service_.allowed_folders.push_back(std::filesystem::canonical(folder));
     }
     live_.on_compaction_error = [](std::string_view cause) {
       Log(fmt::format("Compaction failed, and will be tried again: {}", cause));
@@ -76,7 +84,9 @@ class ServeCommand : public Command {
   LiveOptions live_;
   HttpOptions http_;
   ServiceOptions service_;
-  ResourceFlags resources_ = {.timeout = std::chrono::minutes(2)};
+  ResourceFlags resources_ = {.timeout = std::chrono::minutes(2),
+                              .temporary_bytes = uint64_t{8} << 30};
+  std::vector<std::string> allowed_folders_;
   std::optional<std::string> secret_;
   std::optional<std::string> token_;
 };

@@ -1,2 +1,2 @@
 find_package(hwy REQUIRED)
-quern_library(quern_exec quern_plan quern_store absl::flat_hash_map hwy::hwy hwy::hwy_contrib)
+quern_library(quern_exec quern_plan quern_store quern_shuffle absl::flat_hash_map hwy::hwy hwy::hwy_contrib)

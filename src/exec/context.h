@@ -5,8 +5,8 @@
 
 #include "exec/columns/column_batch.h"
 #include "exec/columns/shape.h"
+#include "exec/environment.h"
 #include "exec/script_engine.h"
-#include "store/snapshot.h"
 
 namespace quern {
 
@@ -19,10 +19,11 @@ using Transform = std::function<void(ColumnBatch&)>;
 // What all the operators of one query share.
 class Context {
  public:
-  Context(const Snapshot& snapshot, ScriptEngine& engine, Projector projector)
-      : snapshot_(snapshot), engine_(engine), projector_(std::move(projector)) {}
+  Context(const TaskEnvironment& environment, ScriptEngine& engine, Projector projector)
+      : environment_(environment), engine_(engine), projector_(std::move(projector)) {}
 
-  const Snapshot& snapshot() const { return snapshot_; }
+  const TaskEnvironment& environment() const { return environment_; }
+  const Snapshot& snapshot() const { return *environment_.snapshot; }
   ScriptEngine& engine() const { return engine_; }
   const Projector& projector() const { return projector_; }
 
@@ -34,7 +35,7 @@ class Context {
   static constexpr uint32_t kFirstComputedColumn = 1U << 31;
 
  private:
-  const Snapshot& snapshot_;
+  const TaskEnvironment& environment_;
   ScriptEngine& engine_;
   Projector projector_;
   uint32_t next_column_ = kFirstComputedColumn;

@@ -3,75 +3,41 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
-#include <string>
 #include <vector>
 
-#include "exec/block.h"
 #include "exec/compile/explanation.h"
 #include "exec/context.h"
-#include "exec/stages/json_lines.h"
+#include "exec/stage.h"
 #include "exec/stages/shuffle.h"
-#include "exec/stages/source.h"
-#include "plan/analysis.h"
-#include "plan/plan.h"
 
 namespace quern {
 
-struct ProgramOptions {
-  ScanSizes scan;
-  uint64_t page_rows = 1 << 16;
-  // Stages from this one on are compiled as if nothing had been proved. They still read the blocks
-  // that the optimised stages before them wrote.
-  uint32_t first_literal_stage = UINT32_MAX;
-};
-
-struct TaskInput {
-  uint32_t stage = 0;
-  uint32_t split = 0;             // For stage 0.
-  std::span<const Block> blocks;  // For the others.
-  KeyRange range;
-  Verdicts verdicts;
-};
-
-struct TaskOutput {
-  std::vector<Block> blocks;
-  uint64_t rows_in = 0;
-};
-
 // A plan compiled into stages, for one worker. Tasks run one at a time, in any order, and none
 // leaves anything behind that changes another's output.
-class Program {
- public:
-  // All three outlive the program.
-  Program(Context& context, const Plan& plan, const Analysis& analysis,
-          const ProgramOptions& options);
-
-  size_t stage_count() const { return stages_.size(); }
-  const std::vector<Split>& splits() const { return source_.splits(); }
-  bool NeedsProbe(size_t stage) const;
-  const Explanation& explanation() const { return explanation_; }
-
-  TaskOutput Run(const TaskInput& task);
-  // The task's verdicts with those of its stage added, or nothing if another task must be tried.
-  std::optional<Verdicts> Probe(const TaskInput& task);
-
- private:
-  struct Stage {
+struct Program {
+  struct Segment {
     std::vector<Transform> transforms;
-    std::unique_ptr<Shuffle> shuffle;  // Null in the last stage.
+    std::shared_ptr<Operator> last;  // Null in a stage's last segment.
+  };
+  // Either `run` is set, or the three before it.
+  struct Stage {
+    std::shared_ptr<StageInput> input;
+    std::vector<Segment> segments;
+    std::shared_ptr<StageOutput> output;
+    BlockStage run;
+    Shuffle* probed = nullptr;            // The output, if its reducers need a verdict.
+    std::optional<uint64_t> wanted_rows;  // Tasks beyond those that write this many are of no use.
   };
 
-  void Compile(Context& context, const Plan& plan, const Analysis& proved);
-  // Passes on the batches that reach the end of the stage, until `take` returns false.
-  uint64_t Feed(const TaskInput& task, const std::function<bool(ColumnBatch&)>& take);
+  // Returns the number of rows read.
+  uint64_t Run(const TaskInput& task, BlockSink& out) const;
+  // The task's verdicts with those of its stage added, or nothing if another task must be tried.
+  std::optional<Verdicts> Probe(const TaskInput& task) const;
 
-  ProgramOptions options_;
-  Analysis literal_;
-  Explanation explanation_;
-  SourceReader source_;
-  std::vector<Stage> stages_;
-  JsonLinesWriter write_result_;
+  Explanation explanation;
+  std::shared_ptr<SourceInput> source;
+  std::vector<Stage> stages;
+  uint32_t partitions = 1;  // Of the result.
 };
 
 }  // namespace quern

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -80,6 +81,34 @@ class RangeLoop {
   virtual Vector Run(ColumnBatch& batch, Indexes starts) = 0;
 };
 
+// Keys and their values, in key order, for mapReduce's reducer.
+struct ValueRuns {
+  Vector keys;
+  Buffer<uint32_t> starts;  // One more than keys.
+  Vector values;            // In V8.
+  bool open = false;        // Whether the next runs may go on with the last key.
+  bool continued = false;   // Whether the first key is the last one of the runs before.
+};
+
+// A step or a source that the runtime runs, and that yields any number of elements for its input.
+// See script/runtime/operators.ts. The input is either pushed, or fetched through `more`.
+class ScriptOperator {
+ public:
+  struct Output {
+    Vector elements;  // In V8.
+    Vector keys;      // One for each element, if the operator emits pairs.
+  };
+  using MoreRuns = std::function<std::optional<ValueRuns>()>;
+
+  virtual ~ScriptOperator() = default;
+
+  virtual void Start(uint32_t task, MoreRuns more) = 0;
+  // Takes elements in V8, or nothing at the end of the input. Pull must have run dry.
+  virtual void Push(const Vector* elements) = 0;
+  // About `rows` elements, or nothing if it needs more input or has ended.
+  virtual std::optional<Output> Pull(uint32_t rows) = 0;
+};
+
 class ScriptEngine {
  public:
   virtual ~ScriptEngine() = default;
@@ -88,7 +117,10 @@ class ScriptEngine {
   virtual std::shared_ptr<ElementLoop> MakeLoop(ElementLoopSpec spec) = 0;
   virtual std::shared_ptr<RangeLoop> MakeLoop(RangeLoopSpec spec) = 0;
 
+  virtual std::shared_ptr<ScriptOperator> MakeOperator(uint32_t index) = 0;
+
   virtual std::shared_ptr<ScriptArray> NewArray() = 0;
+  virtual void CollectGarbage() = 0;
 
   // The vectors below are all in V8.
   virtual Vector Flatten(const Vector& values) = 0;

@@ -11,19 +11,21 @@ namespace {
 using Class = Object::Class;
 
 constexpr std::string_view kNamespaces =
-    "Math JSON console _ mixpanel mixpanel.reducer Object.prototype";
+    "Math JSON console _ mixpanel mixpanel.reducer quern quern.reducer Object.prototype";
 
 constexpr std::string_view kUnmodelledGlobals =
     "AggregateError ArrayBuffer AsyncDisposableStack Atomics BigInt BigInt64Array BigUint64Array "
     "DataView DisposableStack EvalError FinalizationRegistry Float16Array Float32Array "
     "Float64Array Int16Array Int32Array Int8Array Intl Iterator Promise Proxy ReferenceError "
     "Reflect SharedArrayBuffer SuppressedError Symbol SyntaxError Temporal URIError Uint16Array "
-    "Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet WebAssembly quern";
+    "Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet WebAssembly";
 
 bool IsQueryFunction(std::string_view name) {
-  return IsAmong(name,
-                 "Events People join mixpanel.numeric_bucket mixpanel.to_number mixpanel.to_string "
-                 "mixpanel.to_boolean mixpanel.slice mixpanel.multiple_keys") ||
+  return IsAmong(
+             name,
+             "Events People join mixpanel.numeric_bucket mixpanel.to_number mixpanel.to_string "
+             "mixpanel.to_boolean mixpanel.slice mixpanel.multiple_keys quern.files "
+             "quern.sqlite quern.from quern.reader quern.reducer.unique quern.reducer.collect") ||
          (name.starts_with("mixpanel.reducer.") && name.find('.', 17) == std::string_view::npos);
 }
 
@@ -128,7 +130,8 @@ Values Library::CallFunction(const std::string& name, const Invocation& call) {
 // The plan says how the functions that these are given will be called.
 Values Library::CallQueryFunction(const std::string& name, const Invocation& call) {
   if (heap_.activity().phase == Activity::Phase::kCallback) return interpreter_.CallUnknown(call);
-  if (!name.starts_with("mixpanel")) return Values::Of(interpreter_.Allocate(Class::kCollection));
+  if (!name.starts_with("mixpanel") && !name.starts_with("quern.reducer"))
+    return Values::Of(interpreter_.Allocate(Class::kCollection));
   Object& recipe = interpreter_.Allocate(Class::kRecipe);
   heap_.Fill(recipe, call.arguments.From(0));
   return Values::Of(recipe);

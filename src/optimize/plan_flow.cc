@@ -46,9 +46,10 @@ PlanFlow::PlanFlow(Interpreter& interpreter, const Plan& plan)
 
 void PlanFlow::RunOnce() {
   interpreter_.RunSetUp();
-  on_records_ = is_stored_ = latest_untouched_ = true;
+  on_records_ = is_stored_ = plan_.source.stored();
+  latest_untouched_ = true;
   latest_records_ = {};
-  Values elements;
+  Values elements = on_records_ ? Values() : ReadRecords();
   for (size_t index = 0; index < stages_.size(); ++index) {
     Stage& stage = stages_[index];
     if (stage.frame == nullptr) {
@@ -60,6 +61,16 @@ void PlanFlow::RunOnce() {
                                    [&] { return RunStep(plan_.steps[index], stage, elements); });
   }
   heap_.Show(elements);
+}
+
+// Those of a source other than the store.
+Values PlanFlow::ReadRecords() {
+  if (plan_.source.read.kind == Accessor::Kind::kCallback) {
+    heap_.Escape(CallSlot(plan_.source.read.callback, Use::kAccessor, Values::Of(kUnknown)));
+    return Values::Of(kUnknown);
+  }
+  if (data_.empty()) data_ = heap_.DataIn(heap_.Make(Class::kData));
+  return data_;
 }
 
 // Each step gets records of its own, so that what a later one does to them is not held against an
@@ -93,6 +104,17 @@ Values PlanFlow::RunStep(const Step& step, Stage& stage, Values elements) {
       heap_.Show(Access(step.accessor, elements, Use::kAccessor));
       is_stored_ = false;
       return elements;
+    case Step::Kind::kLimit:
+      is_stored_ = false;
+      return elements;
+    case Step::Kind::kFlatMap:
+    case Step::Kind::kMapBatch:
+    case Step::Kind::kMapReduce:
+      throw GiveUp();
+    case Step::Kind::kExtension:
+      for (const Accessor& key : step.keys) heap_.Show(Access(key, elements, Use::kAccessor));
+      on_records_ = is_stored_ = false;
+      return heap_.DataIn(interpreter_.Allocate(Class::kData));
     case Step::Kind::kReduce:
     case Step::Kind::kGroupBy:
     case Step::Kind::kGroupByUser:
@@ -156,6 +178,13 @@ Values PlanFlow::Reduce(const Reducer& reducer, const Values& elements, bool by_
     case Reducer::Kind::kCount:
     case Reducer::Kind::kNull:
       return Values::Of(kNumber | kNull);
+    case Reducer::Kind::kUnique:
+      heap_.Show(Access(reducer.input, elements, Use::kAccessor));
+      return Values::Of(kNumber);
+    case Reducer::Kind::kCollect: {
+      heap_.Show(Access(reducer.input, elements, Use::kAccessor));
+      return heap_.DataIn(interpreter_.Allocate(Class::kData, part));
+    }
     case Reducer::Kind::kAny:
       return elements;
     case Reducer::Kind::kMinBy:

@@ -52,6 +52,7 @@ class PlanFlow {
   };
 
   void RunOnce();
+  Values ReadRecords();
   Values RunStep(const Step& step, Stage& stage, Values elements);
   Values RunGroup(const Step& step, Stage& stage, Values elements);
   void Refresh(Values& elements, Values& records);
@@ -66,6 +67,7 @@ class PlanFlow {
   const Plan& plan_;
   std::vector<Slot> slots_;
   std::vector<Stage> stages_;
+  Values data_;  // The records of files.
   // These describe the point that the current pass has reached.
   bool on_records_ = true;
   bool is_stored_ = true;

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/value.h"
+
 namespace quern {
 
 // A function that the script passed to a collection. Each use has a slot of its own.
@@ -62,6 +64,9 @@ struct Reducer {
     kSummary,
     kPercentile,
     kPercentiles,
+    // These read any value through `input`.
+    kUnique,
+    kCollect,
     // These yield one of their elements, chosen through `input` by the last two.
     kAny,
     kMinBy,
@@ -87,17 +92,34 @@ struct Step {
     kFilter,
     kMap,
     kFlatten,
+    kFlatMap,
+    kMapBatch,
+    kLimit,
     kSortAscending,
     kSortDescending,
     kReduce,
     kGroupBy,
     kGroupByUser,  // Follows only the source and filters.
+    kMapReduce,
+    kExtension,  // See exec/extension.h.
   };
   Kind kind = Kind::kFilter;
-  Accessor accessor;  // Of a filter, a map or a sort.
+  Accessor accessor;  // Of a filter, a sort or any kind of map.
+  // A kMapReduce has one if it sorts its values. A kExtension may read any.
   std::vector<Accessor> keys;
-  std::vector<Reducer> reducers;
-  bool reducer_list = false;  // Whether the value is an array with an item for each reducer.
+  std::vector<Reducer> reducers;  // For kMapReduce, the reducer if there is one.
+  bool reducer_list = false;      // Whether the value is an array with an item for each reducer.
+  bool by_user = false;           // Whether it needs batches of whole users.
+
+  // For kFlatMap, kMapBatch and kMapReduce: the first of its ScriptOperators.
+  uint32_t script_operator = 0;
+  double count = 0;  // The limit, or the number of partitions.
+  // For kMapReduce: the combiner, if any, and the partition of a {key, value}.
+  std::optional<Reducer> combiner;
+  Accessor partition;
+
+  std::string name;  // Of a kExtension.
+  Value options;
 };
 
 // One entry of event_selectors, user_selectors or a join's selectors.
@@ -108,7 +130,7 @@ struct SelectorEntry {
 };
 
 struct Source {
-  enum class Kind : uint8_t { kEvents, kPeople, kJoin };
+  enum class Kind : uint8_t { kEvents, kPeople, kJoin, kReader, kExtension };
   Kind kind = Kind::kEvents;
   // from <= shifted time < to.
   int64_t from = std::numeric_limits<int64_t>::min();
@@ -119,6 +141,16 @@ struct Source {
   // Whether a join keeps events that have no profile, and profiles that have no event.
   bool lone_events = true;
   bool lone_profiles = true;
+
+  // For kReader: the ScriptOperator that reads, and the script's function that it calls, if any.
+  uint32_t script_operator = 0;
+  uint32_t splits = 0;
+  Accessor read;
+
+  std::string name;  // Of a kReader or a kExtension.
+  Value options;
+
+  bool stored() const { return kind <= Kind::kJoin; }
 };
 
 struct Plan {

@@ -49,10 +49,16 @@ SelectorEntry ReadEntry(const Value& data) {
 }
 
 Source ReadSource(const Value& data) {
-  Source source{.kind = ReadKind<Source::Kind>(data, {"events", "people", "join"}),
-                .event_selectors = ReadList(data.Member("event_selectors"), ReadEntry),
-                .user_selectors = ReadList(data.Member("user_selectors"), ReadEntry),
-                .join_selectors = ReadList(data.Member("join_selectors"), ReadEntry)};
+  Source source{
+      .kind = ReadKind<Source::Kind>(data, {"events", "people", "join", "reader", "extension"}),
+      .event_selectors = ReadList(data.Member("event_selectors"), ReadEntry),
+      .user_selectors = ReadList(data.Member("user_selectors"), ReadEntry),
+      .join_selectors = ReadList(data.Member("join_selectors"), ReadEntry),
+      .read = ReadAccessor(data.Member("read")),
+      .name = ReadText(data.Member("name")).value_or(""),
+      .options = data.Member("options")};
+  ReadNumber(data.Member("operator"), source.script_operator);
+  ReadNumber(data.Member("splits"), source.splits);
   ReadNumber(data.Member("from"), source.from);
   ReadNumber(data.Member("to"), source.to);
   ReadBool(data.Member("lone_events"), source.lone_events);
@@ -61,25 +67,35 @@ Source ReadSource(const Value& data) {
 }
 
 Reducer ReadReducer(const Value& data) {
-  Reducer reducer{.kind = ReadKind<Reducer::Kind>(
-                      data, {"count", "null", "sampled_count", "sum", "avg", "min", "max",
-                             "numeric_summary", "percentile", "percentiles", "any", "min_by",
-                             "max_by", "top", "group_limits", "object_merge", "custom"}),
-                  .input = ReadAccessor(data.Member("input")),
-                  .percentiles = ReadNumbers(data.Member("percentiles")),
-                  .limits = {ReadNumbers(data.Member("parts"))}};
+  Reducer reducer{
+      .kind = ReadKind<Reducer::Kind>(
+          data, {"count", "null", "sampled_count", "sum", "avg", "min", "max", "numeric_summary",
+                 "percentile", "percentiles", "unique", "collect", "any", "min_by", "max_by", "top",
+                 "group_limits", "object_merge", "custom"}),
+      .input = ReadAccessor(data.Member("input")),
+      .percentiles = ReadNumbers(data.Member("percentiles")),
+      .limits = {ReadNumbers(data.Member("parts"))}};
   ReadNumber(data.Member("total"), reducer.limits.total);
   ReadNumber(data.Member("callback"), reducer.callback);
   return reducer;
 }
 
 Step ReadStep(const Value& data) {
-  Step step{.kind = ReadKind<Step::Kind>(data, {"filter", "map", "flatten", "sortAsc", "sortDesc",
-                                                "reduce", "groupBy", "groupByUser"}),
+  Step step{.kind = ReadKind<Step::Kind>(
+                data, {"filter", "map", "flatten", "flatMap", "mapBatch", "limit", "sortAsc",
+                       "sortDesc", "reduce", "groupBy", "groupByUser", "mapReduce", "extension"}),
             .accessor = ReadAccessor(data.Member("accessor")),
             .keys = ReadList(data.Member("keys"), ReadAccessor),
-            .reducers = ReadList(data.Member("reducers"), ReadReducer)};
+            .reducers = ReadList(data.Member("reducers"), ReadReducer),
+            .partition = ReadAccessor(data.Member("partition")),
+            .name = ReadText(data.Member("name")).value_or(""),
+            .options = data.Member("options")};
+  step.by_user = step.kind == Step::Kind::kGroupByUser;
+  if (!data.Member("combiner").nullish()) step.combiner = ReadReducer(data.Member("combiner"));
   ReadBool(data.Member("reducer_list"), step.reducer_list);
+  ReadBool(data.Member("by_user"), step.by_user);
+  ReadNumber(data.Member("operator"), step.script_operator);
+  ReadNumber(data.Member("count"), step.count);
   return step;
 }
 

@@ -15,6 +15,8 @@ namespace quern {
 struct TaskOrder {
   Task task;
   std::vector<const Block*> blocks;
+  // If set, it is told of the task's success at once, even before the reply's turn.
+  std::function<void(const Reply&)> finished;
 };
 
 // The workers of one query, used by one thread. Destroying it abandons all unfinished work.

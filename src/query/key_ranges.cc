@@ -8,19 +8,40 @@ namespace quern {
 namespace {
 
 constexpr uint64_t kMaxTasks = 256;
+constexpr uint64_t kLeastShare = 4;
+
+bool Sorted(const Block& block) { return block.route == Block::Route::kKeyRange; }
+
+std::vector<TaskOrder> DivideByPartition(std::span<const Block> blocks, uint32_t partitions) {
+  std::vector<TaskOrder> orders(partitions);
+  for (const Block& block : blocks) {
+    const bool routed = block.route == Block::Route::kPartition;
+    for (TaskOrder& order : routed ? std::span(&orders[block.partition], 1) : std::span(orders)) {
+      order.blocks.push_back(&block);
+    }
+  }
+  return orders;
+}
 
 // The first key of each task but the first, ascending.
 std::vector<std::string_view> ChooseCuts(std::span<const Block> blocks, uint64_t task_rows) {
   // Only the ends of a block are known, so half of its rows count at each.
   std::vector<std::pair<std::string_view, uint64_t>> marks;
   uint64_t total = 0;
+  uint64_t shared = 0;  // What every task reads beside its share: about a block of each run.
+  const Block* previous = nullptr;
   for (const Block& block : blocks) {
-    if (!block.sorted) continue;
+    if (previous == nullptr || !Sorted(block) || block.first_key < previous->last_key) {
+      shared += Sorted(block) ? (&block == &blocks.back() ? block : (&block)[1]).rows : block.rows;
+    }
+    previous = &block;
+    if (!Sorted(block)) continue;
     marks.emplace_back(block.first_key, block.rows - block.rows / 2);
     marks.emplace_back(block.last_key, block.rows / 2);
     total += block.rows;
   }
   std::ranges::sort(marks);
+  task_rows = std::max(task_rows, kLeastShare * shared);
   const uint64_t tasks = std::min((total + task_rows - 1) / task_rows, kMaxTasks);
   std::vector<std::string_view> cuts;
   uint64_t below = 0;
@@ -35,7 +56,13 @@ std::vector<std::string_view> ChooseCuts(std::span<const Block> blocks, uint64_t
 
 }  // namespace
 
-std::vector<TaskOrder> DivideByKey(std::span<const Block> blocks, uint64_t task_rows) {
+std::vector<TaskOrder> DivideBlocks(std::span<const Block> blocks, uint64_t task_rows) {
+  uint32_t partitions = 0;
+  for (const Block& block : blocks) {
+    if (block.route == Block::Route::kPartition)
+      partitions = std::max(partitions, block.partition + 1);
+  }
+  if (partitions > 0) return DivideByPartition(blocks, partitions);
   const std::vector<std::string_view> cuts = ChooseCuts(blocks, task_rows);
   std::vector<TaskOrder> orders(cuts.size() + 1);
   for (size_t i = 0; i < cuts.size(); ++i) {
@@ -45,8 +72,8 @@ std::vector<TaskOrder> DivideByKey(std::span<const Block> blocks, uint64_t task_
     return std::ranges::upper_bound(cuts, key) - cuts.begin();
   };
   for (const Block& block : blocks) {
-    const size_t first = block.sorted ? task_of(block.first_key) : 0;
-    const size_t last = block.sorted ? task_of(block.last_key) : cuts.size();
+    const size_t first = Sorted(block) ? task_of(block.first_key) : 0;
+    const size_t last = Sorted(block) ? task_of(block.last_key) : cuts.size();
     for (size_t i = first; i <= last; ++i) orders[i].blocks.push_back(&block);
   }
   return orders;

@@ -21,11 +21,13 @@ constexpr milliseconds kHeartbeat(20);
 // Unwanted work may go on for about as long as it takes to replace its worker.
 constexpr milliseconds kAbandonAfter(40);
 constexpr int kMaxDeaths = 4;
-constexpr uint64_t kMaxWaitingBytes = 64 << 20;
+constexpr int kMaxFailures = 3;
+constexpr uint64_t kMaxWaitingBytes = 16 << 20;
 
+// Bytes in files count for little, but a slow reader of the result must not fill the disk.
 uint64_t BlockBytes(const Reply& reply) {
   uint64_t bytes = 0;
-  for (const Block& block : reply.blocks) bytes += block.bytes.size();
+  for (const Block& block : reply.blocks) bytes += block.bytes.size() + (block.size / 64);
   return bytes;
 }
 
@@ -164,11 +166,22 @@ void PoolSession::Await() {
     } else if (seat->preparing) {
       OnPrepared(*seat, std::move(*reply));
     } else {
-      round_.reply_bytes += BlockBytes(*reply);
-      round_.replies.emplace(seat->tasks.front(), std::move(*reply));
+      OnReply(seat->tasks.front(), std::move(*reply));
       seat->tasks.pop_front();
     }
   }
+}
+
+// What the operating system or another program refused once, it may allow the next time.
+void PoolSession::OnReply(size_t task, Reply reply) {
+  if (reply.failure && reply.failure->code == ErrorCode::kIo &&
+      ++round_.failures[task] < kMaxFailures) {
+    round_.unsent.insert(task);
+    return;
+  }
+  if (!reply.failure && round_.orders[task].finished) round_.orders[task].finished(reply);
+  round_.reply_bytes += BlockBytes(reply);
+  round_.replies.emplace(task, std::move(reply));
 }
 
 void PoolSession::OnPrepared(Seat& seat, Reply reply) {
@@ -182,7 +195,8 @@ void PoolSession::OnPrepared(Seat& seat, Reply reply) {
     throw Error(reply.failure->code, "{}", reply.failure->message);
   } else if (reply.failure || reply.digest != prepared_->digest) {
     throw Error(ErrorCode::kScript,
-                "main() is not deterministic: it built different queries on different workers");
+                "main() is not deterministic, or its files are changing: it built different "
+                "queries on different workers");
   }
 }
 

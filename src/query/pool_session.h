@@ -40,6 +40,7 @@ class PoolSession : public Session {
     std::span<const TaskOrder> orders;
     std::set<size_t> unsent;
     std::map<size_t, int> deaths;
+    std::map<size_t, int> failures;
     std::map<size_t, Reply> replies;  // Those that wait for their turn.
     uint64_t reply_bytes = 0;
     size_t turn = 0;
@@ -55,6 +56,7 @@ class PoolSession : public Session {
   std::vector<Seat*> Poll(std::chrono::milliseconds timeout);
   void Await();
   void OnPrepared(Seat& seat, Reply reply);
+  void OnReply(size_t task, Reply reply);
   void OnDeath(Seat& seat);
 
   bool ReadyForNextQuery();

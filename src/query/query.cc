@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "query/key_ranges.h"
 #include "query/script_error.h"
+#include "shuffle/block_writer.h"
 #include "store/snapshot.h"
 
 namespace quern {
@@ -13,6 +14,10 @@ namespace {
 
 constexpr uint64_t kTaskRows = 256 << 10;
 constexpr int kMaxPropertyRounds = 3;
+// What may pass through the coordinator's memory: of one task, of a stage, and of a last task.
+constexpr uint64_t kReplyBytes = 256 << 10;
+constexpr uint64_t kStageReplyBytes = 8 << 20;
+constexpr uint64_t kResultReplyBytes = 1 << 20;
 
 double SecondsSince(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -35,11 +40,20 @@ void QueryLimits::CheckTime(std::chrono::steady_clock::time_point start) const {
 
 Query::Query(Executor& executor, QuerySpec spec, QueryLimits limits, QueryListener listener)
     : spec_(std::move(spec)),
-      limits_(limits),
+      limits_(std::move(limits)),
       listener_(std::move(listener)),
-      snapshot_(Snapshot::Open(LocalFileSystem(), spec_.store)),
+      folder_(limits_.temporary_folder),
       session_(executor.Open([this] { Heartbeat(); })) {
-  spec_.snapshot = snapshot_->token();
+  try {
+    snapshot_ = Snapshot::Open(LocalFileSystem(), spec_.store);
+    spec_.snapshot = snapshot_->token();
+  } catch (const Error& error) {
+    store_error_ = error;
+  }
+  spec_.temporary_folder = folder_.parent();
+  spec_.block_folder = folder_.path();
+  spec_.disk_limit = limits_.temporary_bytes;
+  spec_.partitioned = listener_.output_part != nullptr;
 }
 
 void Query::Run() {
@@ -69,11 +83,13 @@ bool Query::Attempt(bool explain) {
     const bool last = stage + 1 == stages;
     std::vector<TaskOrder> orders =
         stage == 0 ? std::vector<TaskOrder>(plan.split_rows.size())
-                   : DivideByKey(input, spec_.page_rows != 0 ? spec_.page_rows : kTaskRows);
+                   : DivideBlocks(input, spec_.page_rows != 0 ? spec_.page_rows : kTaskRows);
     for (uint32_t index = 0; index < orders.size(); ++index) {
       orders[index].task.stage = stage;
       orders[index].task.index = index;
       orders[index].task.verdicts = verdicts_;
+      orders[index].task.reply_bytes =
+          last ? kResultReplyBytes : std::min(kReplyBytes, kStageReplyBytes / orders.size());
     }
     progress_ = {fmt::format("stage {} of {}: {}", stage + 1, stages, info.label), 0,
                  orders.size()};
@@ -83,9 +99,13 @@ bool Query::Attempt(bool explain) {
     if (explain && last) break;
     for (TaskOrder& order : orders) order.task.verdicts = verdicts_;
     std::vector<Block> shuffle;
-    if (!RunStage(orders, last ? nullptr : &shuffle)) return false;
+    if (!RunStage(orders, info, last ? nullptr : &shuffle)) return false;
+    if (!last) folder_.Remove(input, shuffle);
     input = std::move(shuffle);
     stats_.stages.back().seconds = SecondsSince(start);
+  }
+  for (uint32_t part = 0; part < plan.partitions && spec_.partitioned && !explain; ++part) {
+    listener_.output_part(part, "");
   }
   return true;
 }
@@ -97,9 +117,10 @@ bool Query::Prepare(Reply& plan) {
   const Clock::time_point start = Clock::now();
   plan = session_->Prepare(spec_);
   stats_ = {spec_.optimize, stats_.restarts, SecondsSince(start)};
+  if (plan.lacks_store) throw Error(store_error_.value());
   if (!plan.failure) {
     memory_advice_ = plan.memory_advice;
-    DeliverLogs(plan);
+    DeliverReport(plan);
     return true;
   }
   if (!spec_.optimize) Fail(plan);
@@ -123,27 +144,29 @@ bool Query::Probe(std::span<const TaskOrder> orders) {
 }
 
 // The blocks go to `shuffle`, or with none they are the result.
-bool Query::RunStage(std::span<const TaskOrder> orders, std::vector<Block>* shuffle) {
+bool Query::RunStage(std::span<const TaskOrder> orders, const StageInfo& info,
+                     std::vector<Block>* shuffle) {
   StageStats& stats = stats_.stages.back();
   return RunTasks(orders, [&](Reply& reply) {
     ++progress_.done;
-    DeliverLogs(reply);
+    DeliverReport(reply);
     stats.rows_in += reply.rows_in;
+    stats.task_seconds.push_back(reply.seconds);
     for (Block& block : reply.blocks) {
       stats.rows_out += block.rows;
-      stats.bytes_out += block.bytes.size();
+      stats.bytes_out += block.length();
       if (shuffle == nullptr) {
-        DeliverOutput(std::move(block));
-      } else if (stats.bytes_out <= limits_.shuffle_bytes) {
-        shuffle->push_back(std::move(block));
+        DeliverOutput(block);
       } else {
-        throw Error(ErrorCode::kSizeLimit,
-                    "memory limit exceeded: the stage '{}' hands on more than {}; group or sort "
-                    "less data, or raise --memory",
-                    stats.label, FormatSize(limits_.shuffle_bytes));
+        shuffle->push_back(std::move(block));
       }
     }
-    return true;
+    if (shuffle == nullptr) {
+      folder_.Remove(reply.blocks);
+    } else {
+      CheckDiskUse(stats.bytes_out, limits_.temporary_bytes);
+    }
+    return !info.wanted_rows || stats.rows_out < *info.wanted_rows;
   });
 }
 
@@ -213,13 +236,28 @@ void Query::DeliverLogs(const Reply& reply) {
   }
 }
 
-void Query::DeliverOutput(Block block) {
-  size_t start = 0;
-  for (uint64_t lines = output_.Advance(block.rows); lines > 0; --lines) {
-    start = block.bytes.find('\n', start) + 1;
+void Query::DeliverReport(const Reply& reply) {
+  DeliverLogs(reply);
+  for (const Count& count : reply.counts) stats_.counters[count.name] += count.amount;
+  for (const std::string& note : reply.notes) {
+    if (notes_.insert(note).second && listener_.note) listener_.note(note);
   }
-  block.bytes.erase(0, start);
-  if (listener_.output && !block.bytes.empty()) listener_.output(std::move(block.bytes));
+}
+
+void Query::DeliverOutput(Block& block) {
+  Heartbeat();
+  std::string lines = std::move(block.bytes);
+  if (!block.file.empty()) ReadBlock(block, lines);
+  size_t start = 0;
+  for (uint64_t seen = output_.Advance(block.rows); seen > 0; --seen) {
+    start = lines.find('\n', start) + 1;
+  }
+  lines.erase(0, start);
+  if (listener_.output_part) {
+    listener_.output_part(block.partition, std::move(lines));
+  } else if (listener_.output && !lines.empty()) {
+    listener_.output(std::move(lines));
+  }
 }
 
 void Query::Heartbeat() const {

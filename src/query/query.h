@@ -5,12 +5,16 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <map>
 #include <memory>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "query/block_folder.h"
 #include "query/executor.h"
 
 namespace quern {
@@ -19,8 +23,9 @@ class Snapshot;
 
 struct QueryLimits {
   std::chrono::milliseconds time{0};  // 0 is no limit.
-  // The most that one stage may hand to the next.
-  uint64_t shuffle_bytes = std::numeric_limits<uint64_t>::max();
+  // For temporary files. The default is $TMPDIR, or else /var/tmp, since /tmp is often in memory.
+  std::string temporary_folder;
+  uint64_t temporary_bytes = std::numeric_limits<uint64_t>::max();
 
   // Throws kTimeLimit if work that began at `start` has had its time.
   void CheckTime(std::chrono::steady_clock::time_point start) const;
@@ -40,6 +45,11 @@ struct QueryListener {
   std::function<void(std::string_view entry)> log;
   // Called many times a second while workers are busy.
   std::function<void(const QueryProgress&)> progress;
+  // Takes the place of `output`, and makes the steps that have partitions assign them. Each of the
+  // result's partitions is named at least once, if only with no lines.
+  std::function<void(uint32_t partition, std::string lines)> output_part;
+  // Something that the user should know, such as a threshold that was chosen.
+  std::function<void(std::string_view text)> note;
 };
 
 struct StageStats {
@@ -49,6 +59,7 @@ struct StageStats {
   uint64_t rows_out = 0;
   uint64_t bytes_out = 0;
   double seconds = 0;
+  std::vector<double> task_seconds;
 };
 
 struct QueryStats {
@@ -56,6 +67,7 @@ struct QueryStats {
   uint32_t restarts = 0;
   double prepare_seconds = 0;
   std::vector<StageStats> stages;
+  std::map<std::string, double> counters;
 };
 
 // Coordinates the stages of a query. One thread calls either Run or Explain, once. Failures are
@@ -65,7 +77,7 @@ struct QueryStats {
 // result on its way first.
 class Query {
  public:
-  // Reads the latest commit of spec.store, and fills in spec.snapshot.
+  // Reads the latest commit of spec.store, if there is one. Fills in the snapshot and the folders.
   Query(Executor& executor, QuerySpec spec, QueryLimits limits, QueryListener listener);
 
   void Run();
@@ -91,7 +103,8 @@ class Query {
   bool Attempt(bool explain);
   bool Prepare(Reply& plan);
   bool Probe(std::span<const TaskOrder> orders);
-  bool RunStage(std::span<const TaskOrder> orders, std::vector<Block>* shuffle);
+  bool RunStage(std::span<const TaskOrder> orders, const StageInfo& info,
+                std::vector<Block>* shuffle);
   bool RunTasks(std::span<const TaskOrder> orders, const std::function<bool(Reply&)>& take);
 
   void Recover(TaskOrder order, const Reply& failed);
@@ -99,7 +112,8 @@ class Query {
   [[noreturn]] void Fail(const Reply& reply);
 
   void DeliverLogs(const Reply& reply);
-  void DeliverOutput(Block block);
+  void DeliverReport(const Reply& reply);
+  void DeliverOutput(Block& block);
   void Heartbeat() const;
 
   QuerySpec spec_;
@@ -107,7 +121,10 @@ class Query {
   const QueryListener listener_;
   const Clock::time_point start_ = Clock::now();
   std::shared_ptr<const Snapshot> snapshot_;  // Keeps the workers' files alive.
+  std::optional<Error> store_error_;          // Why there is no snapshot.
+  BlockFolder folder_;                        // It goes after the workers have stopped.
   std::unique_ptr<Session> session_;
+  std::set<std::string> notes_;
   std::string verdicts_;
   std::string memory_advice_;
   int property_rounds_ = 0;

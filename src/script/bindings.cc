@@ -79,6 +79,11 @@ JsValue LoadUnderscore(Scope& scope, const Arguments& /*arguments*/) {
   return scope.Take(load.As<v8::Function>()->Call(scope.context(), load, 0, nullptr));
 }
 
+JsValue CallExtension(Scope& scope, const Arguments& arguments) {
+  return ToJs(scope, scope.realm().shared().call(ToValue(scope, arguments[0]).text(),
+                                                 ToValue(scope, arguments[1])));
+}
+
 JsValue CompileReader(Scope& scope, const Arguments& arguments) {
   return scope.realm().shared().compile_reader(scope, ToValue(scope, arguments[0]));
 }
@@ -114,6 +119,7 @@ JsValue MakeBindings(Scope& scope) {
   add("clone", Dispatch<Clone>);
   add("missed", Dispatch<Missed>);
   add("loadUnderscore", Dispatch<LoadUnderscore>);
+  add("call", Dispatch<CallExtension>);
   add("compileReader", Dispatch<CompileReader>);
   return bindings;
 }

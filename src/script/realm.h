@@ -55,6 +55,7 @@ class Realm {
     size_t logged_bytes = 0;
     bool muted = false;
     std::set<std::string> missed;
+    ScriptSetup::Call call;
     // Set while a twin's factory runs.
     std::function<JsValue(Scope&, const Value& request)> compile_reader;
   };

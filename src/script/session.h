@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -13,6 +15,8 @@
 namespace quern {
 
 struct ScriptSetup {
+  using Call = std::function<Value(const std::string& name, const Value& argument)>;
+
   std::string source;
   std::string name;
   std::string params;  // JSON.
@@ -20,6 +24,7 @@ struct ScriptSetup {
   uint32_t seed = 0;
   // The source is the optimiser's. It gets `$quern`, and what it logs before a task is dropped.
   bool rewritten = false;
+  Call call;  // Runs a function of an extension.
 };
 
 struct Logs {
@@ -50,6 +55,8 @@ class ScriptSession : public ScriptEngine {
   // Seeds Math.random.
   virtual void StartTask(uint32_t stage, uint32_t index) = 0;
   virtual Logs TakeLogs() = 0;
+  // Moves what the script has counted into `counters`.
+  virtual void TakeCounts(std::map<std::string, double>& counters) = 0;
 };
 
 // V8 itself. A process can make only one, and it must outlive its sessions.

@@ -32,6 +32,7 @@ class V8Session : public ScriptSession {
     seed_ = setup.seed;
     StartTask(UINT32_MAX, 0);
     realm_->shared().muted = setup.rewritten;
+    realm_->shared().call = setup.call;
     Scope scope(*realm_);
     scope.Call("start", {ToJs(scope.isolate(), setup.params),
                          v8::Boolean::New(scope.isolate(), setup.rewritten)});
@@ -64,6 +65,18 @@ class V8Session : public ScriptSession {
     realm_->shared().logged_bytes = 0;
     return std::exchange(realm_->shared().logs, {});
   }
+
+  void TakeCounts(std::map<std::string, double>& counters) override {
+    Scope scope(*realm_);
+    const Value counts = ToValue(scope, scope.Call("takeCounts", {}));
+    for (const Value& pair : counts.items()) {
+      counters[pair.items()[0].text()] += pair.items()[1].number();
+    }
+  }
+
+  void CollectGarbage() override { realm_->libraries().isolate()->LowMemoryNotification(); }
+
+  std::shared_ptr<ScriptOperator> MakeOperator(uint32_t /*index*/) override { return nullptr; }
 
   std::shared_ptr<ElementLoop> MakeLoop(ElementLoopSpec spec) override {
     return MakeElementLoop(loops_, std::move(spec));

@@ -47,7 +47,8 @@ ResultFormat FormatOf(const Fields& fields) {
 
 HttpResponse AnswerJql(Service& service, HttpRequest& request) {
   ReadFields(request);
-  const QuerySpec spec = SpecOf(request.fields, service.options.store);
+  QuerySpec spec = SpecOf(request.fields, service.options.store);
+  spec.allowed_folders = service.options.allowed_folders;
   const ResultFormat format = FormatOf(request.fields);
   const bool json = format == ResultFormat::kJson;
   const bool envelope = json && request.fields["output_format"] == "json_envelope";

@@ -26,6 +26,7 @@ constexpr const char* kTextType = "text/plain; charset=utf-8";
 
 struct ServiceOptions {
   std::string store;
+  std::vector<std::string> allowed_folders;  // With links resolved.
   Credentials credentials;
   PoolOptions pool;
   QueryLimits limits;

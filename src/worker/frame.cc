@@ -41,7 +41,8 @@ bool WriteFrame(int descriptor, const Message& message, std::span<const Block* c
   uint64_t length = 0;
   std::vector<iovec> pieces = {Piece(&length, sizeof length), {}};
   for (const Block* block : blocks) {
-    writer.Put(Block{{}, block->rows, block->sorted, block->first_key, block->last_key});
+    std::apply([&](const auto&... field) { (writer.Put(field), ...); },
+               const_cast<Block*>(block)->Header());
     writer.Put<uint64_t>(block->bytes.size());
     pieces.push_back(Piece(block->bytes.data(), block->bytes.size()));
   }
@@ -60,7 +61,8 @@ bool ReadFrame(int descriptor, Message& message, std::vector<Block>& blocks) {
   ByteReader reader(encoded);
   reader.Get(message);
   while (!reader.done()) {
-    Block& block = blocks.emplace_back(reader.Get<Block>());
+    Block& block = blocks.emplace_back();
+    std::apply([&](auto&... field) { (reader.Get(field), ...); }, block.Header());
     block.bytes.resize(reader.Get<uint64_t>());
   }
   std::vector<iovec> pieces;

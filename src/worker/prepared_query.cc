@@ -3,7 +3,9 @@
 #include <set>
 
 #include "base/json.h"
+#include "exec/compile/program_builder.h"
 #include "optimize/optimizer.h"
+#include "shuffle/block_writer.h"
 
 namespace quern {
 namespace {
@@ -30,12 +32,32 @@ void CollectStrings(const Value& value, std::set<std::string>& strings) {
 
 }  // namespace
 
+// A sort, a hash table that grows or a garbage collection needs as much again, for a moment.
+PreparedQuery::PreparedQuery(ScriptHost& host, const Extensions& extensions, QuerySpec spec,
+                             std::shared_ptr<const Snapshot> snapshot, uint64_t memory)
+    : host_(host),
+      extensions_(extensions),
+      spec_(std::move(spec)),
+      snapshot_(std::move(snapshot)),
+      environment_{.snapshot = snapshot_.get(),
+                   .allowed_folders = spec_.allowed_folders,
+                   .memory = memory / 5 * 2,
+                   .temporary_folder = spec_.temporary_folder,
+                   .block_folder = spec_.block_folder,
+                   .batch_rows = spec_.batch_rows,
+                   .split_rows = spec_.split_rows,
+                   .page_rows = spec_.page_rows,
+                   .always_spill = spec_.always_spill} {}
+
 Plan PreparedQuery::Load(Compiled& compiled, const std::string& source, bool rewritten) {
   compiled.session = host_.NewSession();
   const uint64_t seed = Digest(fmt::format("{} {} {}", spec_.now, spec_.params, spec_.script));
-  return compiled.session->Load(
-      {source, spec_.script_name, spec_.params, spec_.now, static_cast<uint32_t>(seed), rewritten},
-      *snapshot_);
+  const auto call = [this](const std::string& name, const Value& argument) {
+    return extensions_.functions.at(name)(environment_, argument);
+  };
+  return compiled.session->Load({source, spec_.script_name, spec_.params, spec_.now,
+                                 static_cast<uint32_t>(seed), rewritten, call},
+                                *snapshot_);
 }
 
 void PreparedQuery::Optimize() {
@@ -60,27 +82,33 @@ void PreparedQuery::Compile(Compiled& compiled, uint32_t first_literal_stage) {
   std::set<std::string> guesses(analysis_.strings.begin(), analysis_.strings.end());
   guesses.insert(spec_.more_properties.begin(), spec_.more_properties.end());
   CollectStrings(ParseJson(spec_.params), guesses);
-  ProgramOptions options{.scan = {spec_.batch_rows, spec_.split_rows},
-                         .first_literal_stage = first_literal_stage};
-  if (spec_.page_rows != 0) options.page_rows = spec_.page_rows;
+  Context& context =
+      compiled.context.emplace(environment_, *compiled.session,
+                               Projector(*snapshot_, std::move(guesses), spec_.all_properties));
   compiled.program.emplace(
-      compiled.context.emplace(*snapshot_, *compiled.session,
-                               Projector(*snapshot_, std::move(guesses), spec_.all_properties)),
-      plan_, analysis_, options);
+      ProgramBuilder(context, plan_, analysis_, {first_literal_stage, spec_.partitioned})
+          .Build(extensions_));
 }
 
 void PreparedQuery::Prepare(Reply& reply) {
   plan_ = Load(main_, spec_.script, /*rewritten=*/false);
+  reply.lacks_store = plan_.source.stored() && spec_.snapshot.empty();
+  if (reply.lacks_store) return;
   top_level_logs_ = main_.session->TakeLogs();
-  reply.digest = Digest(main_.session->plan_text());
+  Report(main_, reply);
   Optimize();
   Compile(main_, UINT32_MAX);
+  std::ranges::move(std::exchange(environment_.notes, {}), std::back_inserter(reply.notes));
   reply.memory_advice = MemoryAdvice(Verdicts());
   const Program& program = main_.program.value();
-  for (size_t stage = 0; stage < program.stage_count(); ++stage) {
-    reply.stages.push_back({program.explanation().label(stage), program.NeedsProbe(stage)});
+  reply.digest = Digest(main_.session->plan_text() + program.source->Fingerprint());
+  for (size_t i = 0; i < program.stages.size(); ++i) {
+    const Program::Stage& stage = program.stages[i];
+    reply.stages.push_back(
+        {program.explanation.label(i), stage.probed != nullptr, stage.wanted_rows});
   }
-  for (const Split& split : program.splits()) reply.split_rows.push_back(split.rows);
+  reply.split_rows = program.source->SplitRows();
+  reply.partitions = program.partitions;
 }
 
 void PreparedQuery::Run(const Task& task, Reply& reply) {
@@ -92,6 +120,8 @@ void PreparedQuery::Run(const Task& task, Reply& reply) {
     Compile(*literal_, task.stage);
   }
   Compiled& compiled = task.literal ? *literal_ : main_;
+  Reply stale;
+  Report(compiled, stale);
   compiled.session->StartTask(task.stage, task.index);
   const TaskInput input{
       task.stage, task.index, task.blocks, {task.from_key, task.to_key}, Verdicts(task.verdicts)};
@@ -103,13 +133,22 @@ void PreparedQuery::Run(const Task& task, Reply& reply) {
     compiled.session->TakeLogs();
     return;
   }
-  TaskOutput output = compiled.program.value().Run(input);
-  reply.blocks = std::move(output.blocks);
-  reply.rows_in = output.rows_in;
+  BlockWriter blocks(spec_.block_folder, task.reply_bytes, spec_.disk_limit);
+  reply.rows_in = compiled.program.value().Run(input, blocks);
+  reply.blocks = blocks.Release();
+  Report(compiled, reply);
+}
+
+void PreparedQuery::Report(const Compiled& compiled, Reply& reply) {
+  compiled.session->TakeCounts(environment_.counters);
+  for (const auto& [name, amount] : std::exchange(environment_.counters, {})) {
+    reply.counts.push_back({name, amount});
+  }
+  reply.notes = std::exchange(environment_.notes, {});
 }
 
 void PreparedQuery::Explain(const Task& task, Reply& reply) const {
-  reply.explanation = main_.program.value().explanation().Text(Verdicts(task.verdicts));
+  reply.explanation = main_.program.value().explanation.Text(Verdicts(task.verdicts));
 }
 
 Logs PreparedQuery::TakeLogs() {
@@ -121,7 +160,8 @@ Logs PreparedQuery::TakeLogs() {
 std::string PreparedQuery::MemoryAdvice(const Verdicts& verdicts) const {
   for (const Step& step : plan_.steps) {
     for (const Reducer& reducer : step.reducers) {
-      if (step.kind == Step::Kind::kGroupByUser || reducer.kind != Reducer::Kind::kCustom) continue;
+      const bool grouping = step.kind == Step::Kind::kReduce || step.kind == Step::Kind::kGroupBy;
+      if (!grouping || reducer.kind != Reducer::Kind::kCustom) continue;
       if (analysis_.callbacks[reducer.callback].reads_previous &&
           !verdicts.refuted(reducer.callback)) {
         continue;

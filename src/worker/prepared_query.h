@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "exec/extension.h"
 #include "exec/program.h"
 #include "script/session.h"
 #include "worker/protocol.h"
@@ -12,9 +13,9 @@ namespace quern {
 // One query in one worker: the script's context, its plan, and the stages compiled from it.
 class PreparedQuery {
  public:
-  // `host` outlives this.
-  PreparedQuery(ScriptHost& host, QuerySpec spec, std::shared_ptr<const Snapshot> snapshot)
-      : host_(host), spec_(std::move(spec)), snapshot_(std::move(snapshot)) {}
+  // `host` and `extensions` outlive this. `memory` is all that the process may use.
+  PreparedQuery(ScriptHost& host, const Extensions& extensions, QuerySpec spec,
+                std::shared_ptr<const Snapshot> snapshot, uint64_t memory);
 
   // Each of these fills its part of the reply, or throws. Prepare comes first.
   void Prepare(Reply& reply);
@@ -35,11 +36,15 @@ class PreparedQuery {
   Plan Load(Compiled& compiled, const std::string& source, bool rewritten);
   void Compile(Compiled& compiled, uint32_t first_literal_stage);
   void Optimize();
+  // Moves what has been counted and noted so far into the reply.
+  void Report(const Compiled& compiled, Reply& reply);
   std::string MemoryAdvice(const Verdicts& verdicts) const;
 
   ScriptHost& host_;
+  const Extensions& extensions_;
   QuerySpec spec_;
   std::shared_ptr<const Snapshot> snapshot_;
+  TaskEnvironment environment_;
   Plan plan_;
   Analysis analysis_;
   Logs top_level_logs_;

@@ -5,7 +5,7 @@
 // closes, even in the middle of a task.
 //
 // Every worker prepares the query for itself. A query is then a row of stages. Each task of stage 0
-// reads a split of the store, and each task of a later stage reads blocks that the stage before
+// reads a split of the source, and each task of a later stage reads blocks that the stage before
 // wrote. A task is a pure function of its request, so it can run on any worker, or twice.
 #pragma once
 
@@ -16,8 +16,8 @@
 #include <vector>
 
 #include "base/error.h"
-#include "exec/block.h"
 #include "script/fault.h"
+#include "shuffle/block.h"
 
 namespace quern {
 
@@ -27,7 +27,8 @@ struct QuerySpec {
   std::string params = "{}";  // JSON.
   int64_t now = 0;            // The frozen clock, in UTC milliseconds.
   std::string store;          // The directory.
-  std::string snapshot;       // Snapshot::token(), of one that the coordinator holds open.
+  // Snapshot::token(), of one that the coordinator holds open. Empty if there is no store.
+  std::string snapshot;
   bool optimize = true;
   // Properties to supply for computed names, beyond the optimiser's guess. See Failure.
   std::vector<std::string> more_properties;
@@ -35,10 +36,21 @@ struct QuerySpec {
   uint32_t batch_rows = 0;      // 0 picks the usual sizes. Tests make these tiny.
   uint64_t split_rows = 0;
   uint64_t page_rows = 0;
+  bool always_spill = false;
+
+  // These three are TaskEnvironment's.
+  std::optional<std::vector<std::string>> allowed_folders;
+  std::string temporary_folder;
+  std::string block_folder;
+  bool keep_blocks = false;  // Whether `block_folder` outlives a coordinator that is killed.
+  uint64_t disk_limit = UINT64_MAX;  // For the files in it.
+  bool partitioned = false;          // Whether the result goes to a file for each partition.
 
   auto Fields() {
     return std::tie(script, script_name, params, now, store, snapshot, optimize, more_properties,
-                    all_properties, batch_rows, split_rows, page_rows);
+                    all_properties, batch_rows, split_rows, page_rows, always_spill,
+                    allowed_folders, temporary_folder, block_folder, keep_blocks, disk_limit,
+                    partitioned);
   }
 };
 
@@ -56,9 +68,11 @@ struct Task {
   std::vector<Block> blocks;
   std::optional<std::string> from_key;
   std::optional<std::string> to_key;
+  // How many bytes of blocks the reply may carry. The rest go to a file.
+  uint64_t reply_bytes = 0;
 
   auto Fields() {
-    return std::tie(stage, index, probe, literal, verdicts, blocks, from_key, to_key);
+    return std::tie(stage, index, probe, literal, verdicts, blocks, from_key, to_key, reply_bytes);
   }
 };
 
@@ -81,8 +95,10 @@ struct StageInfo {
   // Whether the stage must be probed before it runs. The verdicts that count are those of the
   // conclusive probe with the lowest task index. A probe with no items is not conclusive.
   bool needs_probe = false;
+  // If set, the stage may end once its first tasks have written this many rows.
+  std::optional<uint64_t> wanted_rows;
 
-  auto Fields() { return std::tie(label, needs_probe); }
+  auto Fields() { return std::tie(label, needs_probe, wanted_rows); }
 };
 
 struct Failure {
@@ -96,20 +112,32 @@ struct Failure {
   auto Fields() { return std::tie(code, message, fault, missed_properties); }
 };
 
+struct Count {
+  std::string name;
+  double amount = 0;
+
+  auto Fields() { return std::tie(name, amount); }
+};
+
 struct Reply {
   std::optional<Failure> failure;
   // What console.log printed, an entry a call, up to a cap; also on a failure.
   std::vector<std::string> logs;
   uint64_t logs_left_out = 0;
+  std::vector<Count> counts;
+  std::vector<std::string> notes;
 
   // For kPrepare. Workers whose digests differ did not get the same plan from the script.
   uint64_t digest = 0;
+  bool lacks_store = false;  // The plan reads the store, and there is none. Nothing else is set.
+  uint32_t partitions = 1;
   std::vector<StageInfo> stages;
   std::vector<uint64_t> split_rows;  // An estimate for each task of stage 0.
 
   // For kTask.
   std::vector<Block> blocks;
   uint64_t rows_in = 0;
+  double seconds = 0;
   std::optional<std::string> verdicts;  // Set by a conclusive probe. Opaque to the coordinator.
 
   // For kPrepare and a conclusive probe: what to add if the query runs out of memory, or empty.
@@ -119,8 +147,9 @@ struct Reply {
   std::string explanation;
 
   auto Fields() {
-    return std::tie(failure, logs, logs_left_out, digest, stages, split_rows, blocks, rows_in,
-                    verdicts, memory_advice, explanation);
+    return std::tie(failure, logs, logs_left_out, counts, notes, digest, lacks_store, partitions,
+                    stages, split_rows, blocks, rows_in, seconds, verdicts, memory_advice,
+                    explanation);
   }
 };
 

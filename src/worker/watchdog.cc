@@ -1,39 +1,47 @@
 #include "worker/watchdog.h"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <unistd.h>
 
-#include <array>
 #include <cstdlib>
+#include <filesystem>
+#include <mutex>
 #include <thread>
+
+#include "base/process.h"
 
 namespace quern {
 namespace {
 
 constexpr int kIntervalMs = 20;
 
-// The fields of statm are pages: in all, resident, and resident in files.
-uint64_t PrivateBytes(int statm) {
-  std::array<char, 128> text{};
-  if (pread(statm, text.data(), text.size() - 1, 0) <= 0) return 0;
-  char* next = text.data();
-  std::array<uint64_t, 3> pages{};
-  for (uint64_t& field : pages) field = std::strtoull(next, &next, 10);
-  return (pages[1] - pages[2]) * sysconf(_SC_PAGESIZE);
-}
+std::mutex folder_mutex;
+std::string doomed_folder;
 
 }  // namespace
 
 void StartWatchdog(int input, uint64_t memory_bytes, void (*out_of_memory)()) {
   std::thread([=] {
-    const int statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
     pollfd hang_up{.fd = input, .events = POLLRDHUP};
     while (poll(&hang_up, 1, kIntervalMs) <= 0) {
-      if (PrivateBytes(statm) > memory_bytes) out_of_memory();
+      if (PrivateMemory() > memory_bytes) out_of_memory();
     }
-    std::_Exit(0);
+    ExitAbandoned();
   }).detach();
+}
+
+void RemoveIfAbandoned(std::string folder) {
+  const std::scoped_lock lock(folder_mutex);
+  doomed_folder = std::move(folder);
+}
+
+void ExitAbandoned() {
+  const std::scoped_lock lock(folder_mutex);
+  // Other workers are removing the same files, and one that vanishes stops a removal short.
+  std::error_code error;
+  for (int tries = 0; tries < 100 && !doomed_folder.empty() && (tries == 0 || error); ++tries) {
+    std::filesystem::remove_all(doomed_folder, error);
+  }
+  std::_Exit(0);  // Unwinding a large query would only keep the coordinator waiting.
 }
 
 }  // namespace quern

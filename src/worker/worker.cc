@@ -2,9 +2,15 @@
 
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <new>
 
+#include "behavior/extension.h"
+#include "files/extension.h"
+#include "mine/extension.h"
+#include "store/empty_snapshot.h"
+#include "stream/extension.h"
 #include "worker/frame.h"
 #include "worker/prepared_query.h"
 #include "worker/watchdog.h"
@@ -32,12 +38,19 @@ Failure CurrentFailure() {
 
 class Worker {
  public:
-  explicit Worker(uint64_t memory_bytes) : host_(memory_bytes / 4 * 3, OutOfMemory) {}
+  explicit Worker(uint64_t memory_bytes)
+      : memory_bytes_(memory_bytes), host_(memory_bytes / 4 * 3, OutOfMemory) {
+    AddFileSources(extensions_);
+    AddMining(extensions_);
+    AddBehavior(extensions_);
+    AddStreaming(extensions_);
+  }
 
   // Returns false once there is no one to answer.
   bool Handle(Request request) {
     if (request.kind == Request::Kind::kFinish) {
       query_.reset();
+      RemoveIfAbandoned("");
       host_.Tidy();
       return true;
     }
@@ -60,9 +73,14 @@ class Worker {
     if (request.kind == Request::Kind::kPrepare) {
       query_.reset();
       OpenSnapshot(request.query);
-      query_.emplace(host_, std::move(request.query), snapshot_).Prepare(reply);
+      RemoveIfAbandoned(request.query.keep_blocks ? "" : request.query.block_folder);
+      query_.emplace(host_, extensions_, std::move(request.query), snapshot_, memory_bytes_)
+          .Prepare(reply);
     } else if (request.kind == Request::Kind::kTask) {
+      const auto start = std::chrono::steady_clock::now();
       query_.value().Run(request.task, reply);
+      reply.seconds =
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     } else {
       query_.value().Explain(request.task, reply);
     }
@@ -70,13 +88,19 @@ class Worker {
 
   // The last one is kept, with its mappings and verified pages, for as long as it is current.
   void OpenSnapshot(const QuerySpec& spec) {
-    if (snapshot_ && store_ == spec.store && snapshot_->token() == spec.snapshot) return;
-    snapshot_ = Snapshot::Open(LocalFileSystem(), spec.store, spec.snapshot);
+    if (snapshot_ && store_ == spec.store && token_ == spec.snapshot) return;
+    snapshot_ = spec.snapshot.empty()
+                    ? EmptySnapshot()
+                    : Snapshot::Open(LocalFileSystem(), spec.store, spec.snapshot);
     store_ = spec.store;
+    token_ = spec.snapshot;
   }
 
+  const uint64_t memory_bytes_;
   ScriptHost host_;
+  Extensions extensions_;
   std::string store_;
+  std::string token_;
   std::shared_ptr<const Snapshot> snapshot_;
   std::optional<PreparedQuery> query_;
 };
@@ -89,7 +113,7 @@ void ServeRequests(uint64_t memory_bytes) {
   while (std::optional<Request> request = ReadRequest(STDIN_FILENO)) {
     if (!worker.Handle(std::move(*request))) break;
   }
-  std::_Exit(0);  // Unwinding a large query would only keep the coordinator waiting.
+  ExitAbandoned();
 }
 
 }  // namespace quern

@@ -30,15 +30,16 @@ struct Section {
 };
 
 std::optional<Section> ParseHeading(const std::string& line, bool after_gap) {
-  static const std::set<std::string> kNames = {"events", "profiles", "import", "params",
-                                               "now",    "query",    "logs",   "plan"};
+  static const std::set<std::string> kNames = {
+      "events", "profiles", "import", "params", "now", "query", "logs", "plan", "file", "counters"};
   Section section;
   std::istringstream words(line);
   words >> section.name;
   for (std::string word; words >> std::quoted(word);) section.words.push_back(word);
   if (line.starts_with("----")) return section;
-  const bool options =
-      section.words.empty() || section.words[0].starts_with("--") || section.Has("unordered");
+  const bool options = (section.name == "file" && section.words.size() == 1) ||
+                       section.words.empty() || section.words[0].starts_with("--") ||
+                       section.Has("unordered");
   if (after_gap && options && kNames.contains(section.name) && line[0] != ' ') return section;
   return std::nullopt;
 }
@@ -125,6 +126,8 @@ void Expect(const Section& section, QueryCase& query) {
   const ExpectedLines expected = {section.lines, !section.Has("unordered")};
   if (section.name == "logs") {
     query.logs = expected;
+  } else if (section.name == "counters") {
+    query.counters = section.lines;
   } else if (section.name == "plan") {
     query.plan = section.lines;
   } else if (section.Has("error")) {
@@ -137,6 +140,8 @@ void Expect(const Section& section, QueryCase& query) {
 void Apply(const Section& section, QueryCase& next, std::vector<QueryCase>& cases) {
   if (section.name == "events" || section.name == "profiles" || section.name == "import") {
     next.imports.push_back(ParseImport(section));
+  } else if (section.name == "file") {
+    next.files[section.words.at(0)] = section.Text();
   } else if (section.name == "params") {
     next.spec.params = section.Text();
   } else if (section.name == "now") {

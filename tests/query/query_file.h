@@ -1,6 +1,7 @@
 // A parsed query file. README.md describes the format.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,12 +23,14 @@ struct ExpectedLines {
 
 struct QueryCase {
   int line = 0;
-  std::vector<ImportStep> imports;  // Those since the query before.
+  std::vector<ImportStep> imports;           // Those since the query before.
+  std::map<std::string, std::string> files;  // Likewise, by name.
   QuerySpec spec;
   std::optional<ExpectedLines> result;
   std::vector<std::string> error;
   std::optional<ExpectedLines> logs;
   std::vector<std::string> plan;
+  std::vector<std::string> counters;
 };
 
 // Throws if the file is malformed, or if it or one of its queries expects nothing.

@@ -25,18 +25,21 @@ struct Mode {
   bool optimize;
   bool tiny;
   bool several_workers;
+  bool spill = false;
 };
 
-constexpr std::array<Mode, 5> kModes = {{{false, false, false},
+constexpr std::array<Mode, 6> kModes = {{{false, false, false},
                                          {false, true, true},
                                          {true, false, true},
                                          {true, true, false},
-                                         {true, true, true}}};
+                                         {true, true, true},
+                                         {true, true, true, true}}};
 
 struct Outcome {
   std::string json;
   std::string error;
   std::vector<std::string> logs;
+  std::vector<std::string> counters;
 };
 
 bool Matches(const Value& a, const Value& b) {
@@ -66,6 +69,7 @@ Executor& Pool(const Mode& mode) {
 
 QuerySpec SpecFor(QuerySpec spec, const Mode& mode) {
   spec.optimize = mode.optimize;
+  spec.always_spill = mode.spill;
   if (mode.tiny) std::tie(spec.batch_rows, spec.split_rows, spec.page_rows) = std::tuple(2, 3, 2);
   return spec;
 }
@@ -79,10 +83,14 @@ Outcome RunQuery(const QuerySpec& spec, const Mode& mode) {
     for (std::string line; std::getline(lines, line);) outcome.logs.push_back(line);
   };
   try {
-    Query(Pool(mode), SpecFor(spec, mode), {.time = std::chrono::seconds(30)},
-          {.output = [&](std::string lines) { writer->Write(std::move(lines)); }, .log = log})
-        .Run();
+    Query query(
+        Pool(mode), SpecFor(spec, mode), {.time = std::chrono::seconds(30)},
+        {.output = [&](std::string lines) { writer->Write(std::move(lines)); }, .log = log});
+    query.Run();
     writer->Finish();
+    for (const auto& [name, total] : query.stats().counters) {
+      outcome.counters.push_back(fmt::format("{}: {}", name, total));
+    }
   } catch (const Error& error) {
     outcome.error = error.what();
   }
@@ -103,6 +111,9 @@ void CheckResult(const ExpectedLines& result, const Outcome& outcome) {
 void CheckOutcome(const QueryCase& query, const Outcome& outcome) {
   if (query.result) CheckResult(*query.result, outcome);
   for (const std::string& part : query.error) EXPECT_THAT(outcome.error, HasSubstr(part));
+  if (!query.counters.empty()) {
+    EXPECT_EQ(outcome.counters, query.counters);
+  }
   if (query.logs && query.logs->ordered) {
     EXPECT_EQ(outcome.logs, query.logs->lines);
   } else if (query.logs) {
@@ -113,8 +124,8 @@ void CheckOutcome(const QueryCase& query, const Outcome& outcome) {
 void CheckQuery(const QueryCase& query) {
   std::vector<std::string> results;
   for (const Mode& mode : kModes) {
-    SCOPED_TRACE(fmt::format("optimised: {}, tiny batches: {}, several workers: {}", mode.optimize,
-                             mode.tiny, mode.several_workers));
+    SCOPED_TRACE(fmt::format("optimised: {}, tiny batches: {}, several workers: {}, spill: {}",
+                             mode.optimize, mode.tiny, mode.several_workers, mode.spill));
     const testing::TestResult& test =
         *testing::UnitTest::GetInstance()->current_test_info()->result();
     const int failures = test.total_part_count();
@@ -135,8 +146,20 @@ class QueryFileTest : public testing::Test {
   explicit QueryFileTest(std::string path) : path_(std::move(path)) {}
 
  private:
-  void SetUp() override { fs::create_directories(folder_); }
-  void TearDown() override { fs::remove_all(folder_); }
+  // Workers stay in the folder that they were started in, so every test uses the same one.
+  void SetUp() override {
+    fs::create_directories(folder_);
+    fs::current_path(folder_);
+  }
+  void TearDown() override {
+    fs::current_path(home_);
+    for (const auto& entry : fs::directory_iterator(folder_)) fs::remove_all(entry);
+    static const int kRemoved = std::atexit([] { rmdir(Folder().c_str()); });
+    std::ignore = kRemoved;
+  }
+  static fs::path Folder() {
+    return fs::temp_directory_path() / fmt::format("quern-query-{}", getpid());
+  }
 
   void TestBody() override {
     std::vector<QueryCase> cases = ReadQueryFile(path_);
@@ -148,12 +171,17 @@ class QueryFileTest : public testing::Test {
         std::ofstream(folder_ / "input") << step.text;
         Import(LocalFileSystem(), query.spec.store, {folder_ / "input"}, step.options);
       }
+      for (const auto& [name, text] : query.files) {
+        fs::create_directories((folder_ / name).parent_path());
+        std::ofstream(folder_ / name) << text;
+      }
       CheckQuery(query);
     }
   }
 
   const std::string path_;
-  const fs::path folder_ = fs::temp_directory_path() / fmt::format("quern-query-{}", getpid());
+  const fs::path home_ = fs::current_path();
+  const fs::path folder_ = Folder();
 };
 
 bool RegisterQueryFiles() {

@@ -4,7 +4,6 @@
 
 #include <array>
 
-#include "base/datetime.h"
 #include "base/json.h"
 
 namespace quern {
@@ -13,8 +12,8 @@ namespace {
 std::string_view ReducerName(Reducer::Kind kind) {
   static constexpr auto kNames = std::to_array<std::string_view>(
       {"count", "null", "count", "sum", "avg", "min", "max", "numeric_summary",
-       "numeric_percentiles", "numeric_percentiles", "any", "min_by", "max_by", "top",
-       "applyGroupLimits", "object_merge"});
+       "numeric_percentiles", "numeric_percentiles", "unique", "collect", "any", "min_by", "max_by",
+       "top", "applyGroupLimits", "object_merge"});
   return kNames.at(static_cast<size_t>(kind));
 }
 
@@ -24,10 +23,16 @@ Accessor CallbackAccessor(uint32_t callback) {
 
 }  // namespace
 
-std::string_view StepName(Step::Kind kind) {
+std::string_view SourceName(const Source& source) {
+  static constexpr auto kNames = std::to_array<std::string_view>({"Events", "People", "join"});
+  return source.stored() ? kNames.at(static_cast<size_t>(source.kind)) : source.name;
+}
+
+std::string_view StepName(const Step& step) {
   static constexpr auto kNames = std::to_array<std::string_view>(
-      {"filter", "map", "flatten", "sortAsc", "sortDesc", "reduce", "groupBy", "groupByUser"});
-  return kNames.at(static_cast<size_t>(kind));
+      {"filter", "map", "flatten", "flatMap", "mapBatch", "limit", "sortAsc", "sortDesc", "reduce",
+       "groupBy", "groupByUser", "mapReduce"});
+  return step.name.empty() ? kNames.at(static_cast<size_t>(step.kind)) : step.name;
 }
 
 void Explanation::StartStage() { stages_.emplace_back(); }
@@ -37,19 +42,7 @@ void Explanation::AddStep(std::string_view name) {
   label.append(label.empty() ? "" : ", ").append(name);
 }
 
-void Explanation::NoteSource(const Source& source, size_t splits, bool by_user) {
-  static constexpr auto kNames = std::to_array<std::string_view>({"Events", "People", "join"});
-  AddStep(kNames.at(static_cast<size_t>(source.kind)));
-  const Source all;
-  const bool selects = !source.event_selectors.empty() || !source.user_selectors.empty() ||
-                       !source.join_selectors.empty();
-  stages_.back().lines.push_back(
-      {fmt::format("scan: native, {} {}{}{}{}{}", splits, splits == 1 ? "task" : "tasks",
-                   by_user ? ", by user" : "",
-                   source.from == all.from ? "" : ", from " + FormatDate(source.from),
-                   source.to == all.to ? "" : ", to " + FormatDate(source.to - 1),
-                   selects ? ", with selectors" : "")});
-}
+void Explanation::AddLine(std::string text) { stages_.back().lines.push_back({std::move(text)}); }
 
 void Explanation::Note(std::string_view role, const Accessor& accessor, std::string_view path,
                        const std::optional<Usage>& usage) {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "exec/stages/shuffle.h"
+#include "exec/stage.h"
 #include "plan/analysis.h"
 #include "plan/plan.h"
 
@@ -21,7 +21,7 @@ class Explanation {
   void AddStep(std::string_view name);
   const std::string& label(size_t stage) const { return stages_[stage].label; }
 
-  void NoteSource(const Source& source, size_t splits, bool by_user);
+  void AddLine(std::string text);
   // `accessor` is a path or a callback, and `usage` is what it is given.
   void Note(std::string_view role, const Accessor& accessor, std::string_view path,
             const std::optional<Usage>& usage = {});
@@ -49,6 +49,7 @@ class Explanation {
   std::vector<Stage> stages_;
 };
 
-std::string_view StepName(Step::Kind kind);
+std::string_view SourceName(const Source& source);
+std::string_view StepName(const Step& step);
 
 }  // namespace quern

@@ -145,8 +145,11 @@ Reduction BuildReduction(Context& context, const Plan& plan, const Analysis& ana
 
 bool OrderMatters(const Plan& plan, size_t index) {
   for (const Step& step : std::span(plan.steps).subspan(index + 1)) {
-    if (step.kind == Step::Kind::kSortAscending || step.kind == Step::Kind::kSortDescending) break;
-    if (step.kind >= Step::Kind::kReduce) return std::ranges::any_of(step.reducers, UsesElements);
+    if (step.kind == Step::Kind::kReduce || step.kind == Step::Kind::kGroupBy) {
+      return std::ranges::any_of(
+          step.reducers, [](const Reducer& reducer) { return reducer.kind >= Kind::kCollect; });
+    }
+    if (step.kind > Step::Kind::kFlatten) break;
   }
   return true;
 }

@@ -11,7 +11,7 @@ namespace {
 class GroupShuffle : public Shuffle {
  public:
   GroupShuffle(Context& context, Reduction reduction, bool keyed)
-      : context_(context),
+      : Shuffle(context),
         reduction_(std::move(reduction)),
         keyed_(keyed),
         key_columns_(reduction_.NewKeyColumns(context)) {}
@@ -32,7 +32,7 @@ class GroupShuffle : public Shuffle {
     }
   }
 
-  void Add(ColumnBatch& batch) override {
+  void Hold(ColumnBatch& batch) override {
     Grouping grouping = Group(batch);
     count_ = grouping.count();
     for (Aggregate* aggregate : aggregates_) aggregate->Add(batch, grouping);
@@ -41,7 +41,7 @@ class GroupShuffle : public Shuffle {
   void Merge(std::string_view block) override {
     ByteReader in(block);
     std::vector<Vector> keys(key_columns_.size());
-    for (Vector& key : keys) key = ReadVector(context_, in);
+    for (Vector& key : keys) key = ReadVector(context(), in);
     const Buffer<uint32_t> groups = table_ ? table_->Restore(keys) : Buffer<uint32_t>{0};
     count_ = table_ ? table_->count() : 1;
     for (Aggregate* aggregate : aggregates_) aggregate->Merge(in, groups, count_);
@@ -89,12 +89,12 @@ class GroupShuffle : public Shuffle {
     return table_ ? table_->Keys(groups) : std::vector<Vector>();
   }
 
-  void WriteEntries(Indexes entries, ByteWriter& out) override {
-    for (const Vector& key : Keys(entries)) WriteVector(context_, key, out);
+  void Write(Indexes entries, ByteWriter& out) override {
+    for (const Vector& key : Keys(entries)) WriteVector(context(), key, out);
     for (Aggregate* aggregate : aggregates_) aggregate->Write(entries, out);
   }
 
-  ColumnBatch Finish(Indexes entries) override {
+  ColumnBatch Rows(Indexes entries) override {
     ColumnBatch rows(entries.size());
     std::vector<Vector> keys = Keys(entries);
     for (size_t i = 0; i < keys.size(); ++i) rows.Set(key_columns_[i].column, std::move(keys[i]));
@@ -102,7 +102,6 @@ class GroupShuffle : public Shuffle {
     return rows;
   }
 
-  const Context& context_;
   Reduction reduction_;
   bool keyed_;
   std::vector<Shape> key_columns_;

@@ -2,59 +2,122 @@
 
 #include <algorithm>
 
+#include "exec/stages/shuffle_reader.h"
+
 namespace quern {
 namespace {
 
 // A batch of groups stops growing when they hold this many items between them.
 constexpr uint64_t kMaxBatchWeight = 1 << 16;
+// Up to this weight, sorting would not pay.
+constexpr uint64_t kMaxUnsortedWeight = 1 << 16;
 
-// Takes entries off the front until they reach `count` or weigh `weight`, which becomes theirs.
+// A merge holds a block of each run, so a run is cut into many, but none is tiny.
+constexpr uint64_t kBlocksPerRun = 256;
+constexpr uint64_t kLeastBlockBytes = 32 << 10;
+constexpr uint64_t kFirstBlockWeight = 64;
+
+uint64_t TotalWeight(Indexes entries, const Buffer<uint64_t>& weights) {
+  uint64_t total = 0;
+  for (const uint32_t entry : entries) total += weights[entry];
+  return total;
+}
+
+// Takes at least one entry off the front, and more while they stay within `count` and `weight`.
 Indexes TakeEntries(Indexes& entries, const Buffer<uint64_t>& weights, size_t count,
-                    uint64_t& weight) {
-  const uint64_t limit = std::exchange(weight, 0);
-  size_t taken = 0;
-  while (taken < entries.size() && taken < count && weight < limit) {
-    weight += weights[entries[taken++]];
+                    uint64_t weight) {
+  count = std::min(count, entries.size());
+  size_t taken = 1;
+  for (uint64_t total = weights[entries[0]]; taken < count; ++taken) {
+    total += weights[entries[taken]];
+    if (total > weight) break;
   }
   return std::exchange(entries, entries.subspan(taken)).first(taken);
 }
 
 }  // namespace
 
-std::vector<Block> Shuffle::Write(uint64_t page_rows) {
-  const Buffer<uint64_t> weights = Weights();
-  Buffer<uint32_t> entries = Entries();
-  uint64_t total = 0;
-  for (const uint32_t entry : entries) total += weights[entry];
-  const bool sorted = total > page_rows;
-  if (sorted) entries = SortedEntries();
-  std::vector<Block> blocks;
-  for (Indexes rest = entries; !rest.empty();) {
-    Block& block = blocks.emplace_back(Block{.rows = page_rows, .sorted = sorted});
-    const Indexes page = TakeEntries(rest, weights, SIZE_MAX, block.rows);
-    ByteWriter out;
-    WriteEntries(page, out);
-    block.bytes = std::move(out.bytes());
-    if (!sorted) continue;
-    block.first_key = Key(page.front());
-    block.last_key = Key(page.back());
-  }
-  return blocks;
+void Shuffle::Start(const TaskInput& task, BlockSink& out) {
+  verdicts_ = task.verdicts;
+  out_ = &out;
+  gauge_.Start();
+  Clear(verdicts_);
 }
 
-void Shuffle::Emit(const KeyRange& range, uint32_t batch_rows,
-                   const std::function<bool(ColumnBatch)>& take) {
-  const Buffer<uint32_t> entries = SortedEntries();
-  const auto find = [&](const std::string& key) {
-    return std::ranges::partition_point(entries, [&](uint32_t entry) { return Key(entry) < key; });
-  };
-  Indexes rest(range.from ? find(*range.from) : entries.begin(),
-               range.to ? find(*range.to) : entries.end());
-  const Buffer<uint64_t> weights = Weights();
-  while (!rest.empty()) {
-    uint64_t weight = kMaxBatchWeight;
-    if (!take(Finish(TakeEntries(rest, weights, batch_rows, weight)))) return;
+void Shuffle::Add(ColumnBatch& batch) {
+  Hold(batch);
+  if (!gauge_.Full()) return;
+  Flush(/*spilling=*/true);
+  gauge_.Emptied();
+}
+
+void Shuffle::Finish() { Flush(/*spilling=*/false); }
+
+void Shuffle::Flush(bool spilling) {
+  const Buffer<uint32_t> entries = Entries();
+  const uint64_t weight = TotalWeight(entries, Weights());
+  const uint64_t chosen = context_.environment().page_rows;
+  // Few rows can still be large, which only shows once they are written.
+  std::optional<Block> whole;
+  if (weight > 0 && weight <= (chosen != 0 ? chosen : kMaxUnsortedWeight) && !spilling) {
+    whole = MakeBlock(entries, weight);
   }
+  if (whole && whole->bytes.size() <= context_.environment().memory / 32) {
+    out_->Put(std::move(*whole));
+  } else if (weight > 0) {
+    whole.reset();
+    WriteRun(SortedEntries(), *out_);
+  }
+  Clear(verdicts_);
+}
+
+Block Shuffle::MakeBlock(Indexes entries, uint64_t weight) {
+  ByteWriter out;
+  Write(entries, out);
+  return {.bytes = std::move(out.bytes()), .rows = weight};
+}
+
+void Shuffle::WriteRun(Indexes entries, BlockSink& out) {
+  const Buffer<uint64_t> weights = Weights();
+  const uint64_t share = TotalWeight(entries, weights) / kBlocksPerRun;
+  const uint64_t chosen = context_.environment().page_rows;
+  uint64_t wanted = kFirstBlockWeight;
+  while (!entries.empty()) {
+    const Indexes page = TakeEntries(entries, weights, SIZE_MAX, chosen != 0 ? chosen : wanted);
+    Block block = MakeBlock(page, TotalWeight(page, weights));
+    wanted = std::max(share, kLeastBlockBytes * block.rows / (block.bytes.size() + block.rows));
+    block.route = Block::Route::kKeyRange;
+    block.first_key = Key(page.front());
+    block.last_key = Key(page.back());
+    block.first_order = Order(page.front());
+    block.last_order = Order(page.back());
+    out.Put(std::move(block));
+  }
+}
+
+Buffer<uint32_t> Shuffle::EntriesIn(const KeyRange& range) const {
+  Buffer<uint32_t> entries = SortedEntries();
+  const auto find = [&](const std::string& key) {
+    return std::ranges::partition_point(
+        entries, [&](uint32_t entry) { return Key(entry) + Order(entry) < key; });
+  };
+  if (range.to) entries.erase(find(*range.to), entries.end());
+  if (range.from) entries.erase(entries.begin(), find(*range.from));
+  return entries;
+}
+
+Indexes Shuffle::TakeBatchOf(Indexes& entries, const Buffer<uint64_t>& weights) const {
+  return TakeEntries(entries, weights, context_.environment().rows_per_batch(), kMaxBatchWeight);
+}
+
+uint64_t Shuffle::Read(const TaskInput& task, const TakeBatch& take) {
+  ShuffleReader reader(*this, task);
+  uint64_t rows = 0;
+  for (Indexes entries = reader.Next(); !entries.empty(); entries = reader.Next()) {
+    rows += entries.size();
+    if (!take(Rows(entries))) break;
+  }
+  return rows;
 }
 
 }  // namespace quern

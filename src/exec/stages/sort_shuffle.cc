@@ -9,7 +9,7 @@ namespace {
 class SortShuffle : public Shuffle {
  public:
   SortShuffle(Context& context, const Shape& key, bool descending, const Shape& elements)
-      : context_(context),
+      : Shuffle(context),
         key_column_(key.column),
         descending_(descending),
         keys_(context.engine(), key),
@@ -22,18 +22,19 @@ class SortShuffle : public Shuffle {
     elements_.Clear();
   }
 
-  void Add(ColumnBatch& batch) override {
+  void Hold(ColumnBatch& batch) override {
     keys_.Append(batch.Column(key_column_));
     elements_.Append(batch);
   }
 
   void Merge(std::string_view block) override {
     ByteReader in(block);
-    keys_.Append(ReadVector(context_, in));
+    keys_.Append(ReadVector(context(), in));
     elements_.Append(in);
   }
 
  private:
+  bool KeepsTies() const override { return true; }
   Buffer<uint32_t> Entries() const override { return AllRows(elements_.size()); }
   Buffer<uint32_t> SortedEntries() const override {
     return SortRows({&keys_.rows(), 1}, descending_);
@@ -43,18 +44,17 @@ class SortShuffle : public Shuffle {
     return OrderedBytes(keys_.rows().At(entry), descending_);
   }
 
-  void WriteEntries(Indexes entries, ByteWriter& out) override {
-    WriteVector(context_, keys_.rows().Take(entries), out);
+  void Write(Indexes entries, ByteWriter& out) override {
+    WriteVector(context(), keys_.rows().Take(entries), out);
     elements_.Write(entries, out);
   }
 
-  ColumnBatch Finish(Indexes entries) override {
+  ColumnBatch Rows(Indexes entries) override {
     ColumnBatch batch(entries.size());
     elements_.Put(entries, batch);
     return batch;
   }
 
-  const Context& context_;
   uint32_t key_column_;
   bool descending_;
   ColumnStore keys_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/datetime.h"
+#include "base/error.h"
 #include "exec/expressions/predicates.h"
 #include "exec/expressions/tabulation.h"
 #include "exec/stages/join.h"
@@ -73,9 +75,10 @@ Transform Labeller(Context& context, const std::vector<SelectorEntry>& entries, 
 }
 
 // Reading whole records costs something for each column of each batch.
-uint32_t UsualBatchRows(const Snapshot& snapshot) {
+uint32_t BatchRows(const TaskEnvironment& environment) {
   constexpr size_t kManyProperties = 500;
-  return Scan().batch_rows * (snapshot.properties(Table::kEvents).size() > kManyProperties ? 4 : 1);
+  const bool wide = environment.snapshot->properties(Table::kEvents).size() > kManyProperties;
+  return environment.rows_per_batch() * (wide && environment.batch_rows == 0 ? 4 : 1);
 }
 
 // The names to keep, if every entry has one.
@@ -97,8 +100,7 @@ void ApplyAll(const std::vector<Transform>& transforms, ColumnBatch& batch) {
   }
 }
 
-SourceReader::SourceReader(Context& context, const Source& source, const Usage& usage, bool by_user,
-                           const ScanSizes& sizes)
+SourceReader::SourceReader(Context& context, const Source& source, const Usage& usage, bool by_user)
     : snapshot_(context.snapshot()),
       source_(source),
       scan_{.table = source.kind == Source::Kind::kPeople ? Table::kPeople : Table::kEvents,
@@ -106,8 +108,8 @@ SourceReader::SourceReader(Context& context, const Source& source, const Usage& 
             .to = source.to,
             .names = NamesOf(source.event_selectors),
             .by_user = by_user || source.kind == Source::Kind::kJoin,
-            .batch_rows = sizes.batch_rows != 0 ? sizes.batch_rows : UsualBatchRows(snapshot_),
-            .split_rows = sizes.split_rows} {
+            .batch_rows = BatchRows(context.environment()),
+            .split_rows = context.environment().split_rows} {
   const Shape profile = ProfileShape(snapshot_, 0);
   if (!source.user_selectors.empty()) {
     profile_steps_.push_back(
@@ -150,10 +152,26 @@ Shape SourceReader::BindEvents(Context& context, const Usage& usage) {
   return EventShape(snapshot_, labels);
 }
 
-uint64_t SourceReader::Read(const Split& split,
-                            const std::function<bool(ColumnBatch)>& take) const {
+std::vector<uint64_t> SourceReader::SplitRows() const {
+  std::vector<uint64_t> rows(splits_.size());
+  std::ranges::transform(splits_, rows.begin(), &Split::rows);
+  return rows;
+}
+
+std::string SourceReader::Describe() const {
+  const Source all;
+  const bool selects = !source_.event_selectors.empty() || !source_.user_selectors.empty() ||
+                       !source_.join_selectors.empty();
+  return fmt::format("scan: native, {} {}{}{}{}{}", splits_.size(),
+                     splits_.size() == 1 ? "task" : "tasks", scan_.by_user ? ", by user" : "",
+                     source_.from == all.from ? "" : ", from " + FormatDate(source_.from),
+                     source_.to == all.to ? "" : ", to " + FormatDate(source_.to - 1),
+                     selects ? ", with selectors" : "");
+}
+
+uint64_t SourceReader::Read(const TaskInput& task, const TakeBatch& take) {
   uint64_t count = 0;
-  const std::unique_ptr<Cursor> cursor = snapshot_.Read(scan_, split);
+  const std::unique_ptr<Cursor> cursor = snapshot_.Read(scan_, splits_.at(task.index));
   while (std::optional<RowBatch> rows = cursor->Next()) {
     ColumnBatch batch(std::move(rows->rows));
     count += batch.size();

@@ -1,31 +1,26 @@
 #pragma once
 
-#include <functional>
+#include <string>
 #include <vector>
 
 #include "exec/context.h"
+#include "exec/stage.h"
 #include "plan/plan.h"
 #include "plan/usage.h"
 
 namespace quern {
 
-struct ScanSizes {
-  uint32_t batch_rows = 0;  // 0 picks the usual size of either.
-  uint64_t split_rows = 0;
-};
-
 // Reads the records of Events, People or a join, with their selectors applied.
-class SourceReader {
+class SourceReader : public SourceInput {
  public:
   // `usage` is what the query observes of a record. With `by_user`, batches have users().
-  SourceReader(Context& context, const Source& source, const Usage& usage, bool by_user,
-               const ScanSizes& sizes);
+  SourceReader(Context& context, const Source& source, const Usage& usage, bool by_user);
 
-  const Shape& shape() const { return shape_; }
-  const std::vector<Split>& splits() const { return splits_; }
-
-  // Passes on each batch, which may be empty, until `take` returns false. Returns the rows read.
-  uint64_t Read(const Split& split, const std::function<bool(ColumnBatch)>& take) const;
+  Shape shape() const override { return shape_; }
+  uint64_t Read(const TaskInput& task, const TakeBatch& take) override;
+  std::vector<uint64_t> SplitRows() const override;
+  std::string Fingerprint() const override { return snapshot_.token(); }
+  std::string Describe() const override;
 
  private:
   Shape BindEvents(Context& context, const Usage& usage);

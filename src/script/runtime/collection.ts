@@ -1,25 +1,13 @@
 // A collection is a lazy plan: a source, then steps.
 
-import { type Accessor, toAccessor, toKeys, toStepAccessor } from "./accessors";
+import { toAccessor, toKeys, toStepAccessor } from "./accessors";
+import { type Extension, type Plan, requireUsers, type Step } from "./extension";
 import { describe } from "./inspect";
-import { type Callback, isArray, isObject } from "./native";
+import { type Callback, define, isArray, isObject } from "./native";
 import { groupLimits, type ReducerData, toReducer } from "./reducers";
 import { eventSource, joinSource, peopleSource, type Source } from "./sources";
 
 const MAX_STEPS = 1000;
-
-interface Step {
-  kind: string;
-  accessor?: Accessor;
-  keys?: Accessor[];
-  reducers?: ReducerData[];
-  reducer_list?: boolean;
-}
-
-interface Plan {
-  source: Source;
-  steps: Step[];
-}
 
 let planOf: (value: unknown) => Plan | undefined;
 
@@ -83,10 +71,7 @@ class Collection {
   }
 
   groupByUser(keysOrReducer: unknown, reducer: unknown): Collection {
-    const other = this.#plan.steps.find((step) => step.kind !== "filter");
-    if (other) {
-      throw new TypeError(`groupByUser can follow only a source and filters, not ${other.kind}`);
-    }
+    requireUsers(this.#plan, "groupByUser");
     return reducer === undefined
       ? this.#reduce("groupByUser", [], keysOrReducer)
       : this.#reduce("groupByUser", keysOrReducer, reducer);
@@ -119,6 +104,24 @@ export const sourceFunctions = {
   join: (left: unknown, right: unknown, options: unknown) =>
     new Collection(joinSource(bareSource(left), bareSource(right), options)),
 };
+
+/** Adds the extension's methods to collections, and gives its members of `quern`. */
+export function install({ sources = {}, methods = {}, functions }: Extension): object {
+  for (const [name, extend] of Object.entries(methods)) {
+    const method = function (this: unknown, ...args: unknown[]): Collection {
+      const plan = planOf(this);
+      if (!plan) throw new TypeError(`${name} must be called on a collection`);
+      const { source, steps } = extend(plan, ...args);
+      return new Collection(source, steps);
+    };
+    define(Collection.prototype, name, method, false);
+  }
+  const members = { ...functions };
+  for (const [name, start] of Object.entries(sources)) {
+    members[name] = (...args: unknown[]) => new Collection(start(...args));
+  }
+  return members;
+}
 
 /** The plan as data, with each callback replaced by its index in `callbacks`. */
 export function flattenPlan(result: unknown, callbacks: Callback[]): Plan {

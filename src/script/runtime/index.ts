@@ -1,15 +1,20 @@
 // The JavaScript half of a context: it sets up a script's globals, and exports what C++ calls.
 
 import { mapperFunctions } from "./accessors";
+import { behavior } from "./behavior";
 import { builtinsState, watch, watchBuiltins } from "./builtins";
-import { flattenPlan, sourceFunctions } from "./collection";
+import { flattenPlan, install, sourceFunctions } from "./collection";
 import { consoleFunctions } from "./console";
+import { counter, takeCounts } from "./counters";
 import { derivedOf, optimizerHooks, twinColumns } from "./derived";
+import { files } from "./files";
 import { loopSupport } from "./loop_support";
+import { mining } from "./mining";
 import { type Callback, define, defineLazily, native } from "./native";
 import { merges } from "./probe";
 import { random, seedRandom } from "./random";
 import { reducerFunctions } from "./reducers";
+import { stream } from "./stream";
 import { addTimeBuckets } from "./time_buckets";
 
 // These would let a script block, run machine code, or run after its query has ended.
@@ -27,7 +32,9 @@ function setUpGlobals(): void {
   for (const name of REMOVED) Reflect.deleteProperty(globalThis, name);
   const mixpanel = { ...mapperFunctions, reducer: { ...reducerFunctions } };
   addTimeBuckets(mixpanel);
-  Object.assign(globalThis, sourceFunctions, { mixpanel, console: consoleFunctions });
+  const quern = { counter };
+  for (const extension of [files, mining, behavior, stream]) Object.assign(quern, install(extension));
+  Object.assign(globalThis, sourceFunctions, { mixpanel, quern, console: consoleFunctions });
   defineLazily(globalThis, "_", loadUnderscore);
   Math.random = random;
   watchBuiltins();
@@ -55,6 +62,7 @@ export const runtime = {
   plan,
   builtinsState,
   seedRandom,
+  takeCounts,
   derivedOf: (slot: number): Callback | undefined => derivedOf(callbacks[slot], slot),
   merges: (slot: number, samples: unknown[][]): boolean => merges(callbacks[slot], samples),
 };

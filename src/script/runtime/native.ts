@@ -18,6 +18,8 @@ interface Native {
   /** Reports that the script read a stored property that it was not given. */
   missed(name: string): void;
   loadUnderscore(): object;
+  /** One of Extensions::functions, in exec/extension.h. */
+  call(name: string, argument: unknown): unknown;
   /** One of the functions of a twin's `columns`. Only its factory may ask. */
   compileReader(request: { kind: string; path: unknown; text?: unknown; strict?: unknown }): Callback;
 }

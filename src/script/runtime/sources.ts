@@ -12,7 +12,10 @@ interface SelectorEntry {
 }
 
 export interface Source {
-  kind: "events" | "people" | "join";
+  kind: "events" | "people" | "join" | "reader" | "extension";
+  /** These two are for the last two kinds. */
+  name?: string;
+  options?: unknown;
   from?: number;
   to?: number;
   event_selectors?: SelectorEntry[];
@@ -22,7 +25,7 @@ export interface Source {
   lone_profiles?: boolean;
 }
 
-function toOptions(value: unknown, owner: string): Record<string, unknown> {
+export function toOptions(value: unknown, owner: string): Record<string, unknown> {
   if (value === undefined || value === null) return {};
   if (isObject(value) && !isArray(value)) return value;
   throw new TypeError(`${owner} takes an object, not ${describe(value)}`);

@@ -1,0 +1,1 @@
+quern_library(quern_behavior quern_exec)

@@ -1,0 +1,7 @@
+#include "behavior/extension.h"
+
+namespace quern {
+
+void AddBehavior(Extensions& /*extensions*/) {}
+
+}  // namespace quern

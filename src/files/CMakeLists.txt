@@ -1,0 +1,1 @@
+quern_library(quern_files quern_exec)

@@ -1,0 +1,7 @@
+#include "files/extension.h"
+
+namespace quern {
+
+void AddFileSources(Extensions& /*extensions*/) {}
+
+}  // namespace quern

@@ -1,0 +1,7 @@
+#include "mine/extension.h"
+
+namespace quern {
+
+void AddMining(Extensions& /*extensions*/) {}
+
+}  // namespace quern

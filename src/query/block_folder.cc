@@ -1,0 +1,37 @@
+#include "query/block_folder.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <set>
+
+#include "shuffle/block_writer.h"
+
+namespace quern {
+namespace {
+
+std::string UsualParent() {
+  const char* const chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
+}
+
+}  // namespace
+
+BlockFolder::BlockFolder(const std::string& parent)
+    : parent_(parent.empty() ? UsualParent() : parent), path_(parent_ + "/quern-" + RandomName()) {}
+
+BlockFolder::~BlockFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+void BlockFolder::Remove(std::span<const Block> blocks, std::span<const Block> kept) const {
+  std::set<std::string_view> seen;
+  for (const Block& block : kept) seen.insert(block.file);
+  for (const Block& block : blocks) {
+    if (block.file.starts_with(path_) && seen.insert(block.file).second) unlink(block.file.c_str());
+  }
+}
+
+}  // namespace quern

@@ -1,0 +1,7 @@
+#include "stream/extension.h"
+
+namespace quern {
+
+void AddStreaming(Extensions& /*extensions*/) {}
+
+}  // namespace quern
