@@ -1,4 +1,6 @@
 find_package(LibArchive REQUIRED)
 find_library(ICONV iconv REQUIRED)
+find_package(hwy REQUIRED)
 
-quern_library(quern_formats quern_base absl::strings ${ICONV} LibArchive::LibArchive)
+quern_library(quern_formats quern_base absl::strings hwy::hwy ${CMAKE_DL_LIBS}
+              ${ICONV} LibArchive::LibArchive)

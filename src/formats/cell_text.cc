@@ -50,12 +50,22 @@ std::optional<double> ParseGrouped(std::string_view text, char group, char decim
   return ParsePlain(plain);
 }
 
+// Whether its first digits are followed by something that no number has there. Dates and ids are
+// common, and this turns them down cheaply.
+bool IsDateLike(std::string_view text) {
+  const size_t digits = CountDigits(text);
+  if (digits == 0 || digits == text.size()) return false;
+  const char next = text[digits];
+  return absl::ascii_isascii(next) && next != '.' && next != ',' && next != 'e' && next != 'E';
+}
+
 std::optional<double> ParseNumber(std::string_view text, DecimalMark mark) {
   constexpr std::string_view kMinus = "\u2212";
   if (!absl::ascii_isdigit(text[0]) && text[0] != '-' && text[0] != '.' &&
       !text.starts_with(kMinus)) {
     return {};
   }
+  if (IsDateLike(text)) return {};
   const std::optional<double> plain = ParsePlain(text);
   if (plain && (mark != DecimalMark::kComma || text.find('.') == std::string_view::npos))
     return plain;
@@ -73,15 +83,17 @@ std::optional<double> ParseNumber(std::string_view text, DecimalMark mark) {
 }  // namespace
 
 DecimalMark MarkOf(std::string_view text) {
+  if (text.find_first_of(".,") == std::string_view::npos) return DecimalMark::kEither;
   const bool point = ParseGrouped(text, ',', '.').has_value();
   const bool comma = ParseGrouped(text, '.', ',').has_value();
   return point == comma ? DecimalMark::kEither : point ? DecimalMark::kPoint : DecimalMark::kComma;
 }
 
-void TypeCell(DecimalMark mark, Field& cell) {
+void TypeRareCell(DecimalMark mark, Field& cell) {
+  cell.number = 0;
   const std::string_view text = Trim(cell.text);
   if (text.empty()) {
-    cell.kind = cell.text.empty() ? Field::Kind::kMissing : Field::Kind::kString;
+    cell.kind = Field::Kind::kString;
   } else if (const std::optional<double> number = ParseNumber(text, mark)) {
     cell = {cell.name, Field::Kind::kNumber, text, *number};
   } else if (text.size() == 4 && absl::EqualsIgnoreCase(text, "true")) {

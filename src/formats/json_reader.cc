@@ -53,7 +53,7 @@ bool Deliver(std::string_view item, JsonRecordParser& parser, RecordSink& sink) 
     return true;
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kBadInput) throw;
-    return sink.Reject(item.data(), error.what());
+    return sink.Reject(item, error.what());
   }
 }
 
@@ -135,6 +135,7 @@ class JsonRecordParser::State {
     record_.fields.clear();
     record_.properties.clear();
     record_.has_properties = false;
+    record_.source = text;
     used_texts_ = 0;
     escapes_ = HasEscape(text);
     ondemand::document document =

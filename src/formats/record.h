@@ -36,6 +36,7 @@ struct Record {
   // and it is not among `fields`.
   std::vector<Field> properties;
   bool has_properties = false;
+  std::string_view source;  // Its text in the file, without the line end. Empty for Parquet.
 };
 
 }  // namespace quern

@@ -1,6 +1,7 @@
 #include "formats/text_reader.h"
 
 #include <iconv.h>
+#include <simdjson.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -65,13 +66,23 @@ class Decoder final : public ByteStream {
 
 }  // namespace
 
+bool RecordSink::Offer(const Record& record) {
+  try {
+    Add(record);
+    return true;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kBadInput) throw;
+    return Reject(record.source, error.what());
+  }
+}
+
 TextReader::TextReader(ByteStream& input, const std::optional<std::string>& encoding,
                        size_t chunk_size)
     : input_(&input), chunk_size_(chunk_size) {
   Fill(rest_, kHeadSize);
   const bool utf16 = head().starts_with("\xFF\xFE") || head().starts_with("\xFE\xFF");
   if (head().starts_with("\xEF\xBB\xBF")) {
-    Skip(3);
+    Skip(mark_size_ = 3);
   } else if (utf16 || encoding) {
     decoder_ = std::make_unique<Decoder>(utf16 ? "UTF-16" : *encoding, head(), input);
     input_ = decoder_.get();
@@ -79,6 +90,9 @@ TextReader::TextReader(ByteStream& input, const std::optional<std::string>& enco
     ended_ = false;
     Fill(rest_, kHeadSize);
   }
+  lone_returns_ =
+      head().find('\n') == std::string_view::npos && head().find('\r') != std::string_view::npos;
+  if (lone_returns_) std::ranges::replace(rest_, '\r', '\n');
 }
 
 void TextReader::Fill(Buffer<char>& buffer, size_t size) {
@@ -88,17 +102,18 @@ void TextReader::Fill(Buffer<char>& buffer, size_t size) {
   while (filled < size && !ended_) {
     const size_t count = input_->Read(&buffer[filled], size - filled);
     ended_ = count == 0;
+    if (lone_returns_) std::replace(&buffer[filled], &buffer[filled] + count, '\r', '\n');
     filled += count;
   }
   buffer.resize(filled);
 }
 
-std::string_view TextReader::Next(TextFormat& format, Buffer<char>& buffer) {
+std::string_view TextReader::Next(TextCutter& format, Buffer<char>& buffer) {
   buffer.resize(rest_.size());
   std::ranges::copy(rest_, buffer.begin());
   for (size_t size = chunk_size_;; size *= 2) {
     Fill(buffer, size);
-    const size_t cut = format.Cut({buffer.data(), buffer.size()}, ended_);
+    const size_t cut = format.Cut({buffer.data(), buffer.size()}, ended_ && reaches_end_);
     if (cut > 0 || ended_) {
       rest_.assign(buffer.begin() + cut, buffer.end());
       buffer.resize(cut);
@@ -113,16 +128,19 @@ std::string_view TextReader::Next(TextFormat& format, Buffer<char>& buffer) {
   }
 }
 
-void ThrowNotUtf8() {
-  throw Error(ErrorCode::kBadInput,
-              "the text is not UTF-8. Save it as UTF-8, or name its encoding, as in --encoding "
-              "windows-1252");
-}
+bool IsUtf8(std::string_view text) { return simdjson::validate_utf8(text); }
+
+void ThrowNotUtf8() { throw Error(ErrorCode::kBadInput, "{}", kNotUtf8); }
 
 size_t CountLineEnds(std::string_view text) {
   size_t count = 0;
-  for (size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) {
-    ++count;
+  // Counting in a byte lets the compiler compare a whole vector at once.
+  for (constexpr size_t kStep = 240; !text.empty();) {
+    const std::string_view part = text.substr(0, kStep);
+    uint8_t found = 0;
+    for (const char byte : part) found += byte == '\n' ? 1 : 0;
+    count += found;
+    text.remove_prefix(part.size());
   }
   return count;
 }

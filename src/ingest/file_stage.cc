@@ -58,9 +58,9 @@ class ChunkParser final : public RecordSink {
     ++out_.plain_rows;
   }
 
-  bool Reject(const char* where, std::string_view reason) override {
+  bool Reject(std::string_view source, std::string_view reason) override {
     if (++out_.rejected <= kShownRejections) {
-      out_.faults.push_back({CountLineEnds({text_.data(), where}), std::string(reason)});
+      out_.faults.push_back({CountLineEnds({text_.data(), source.data()}), std::string(reason)});
     }
     out_.fatal = !options_.skip_bad_rows;
     return !out_.fatal;
@@ -115,7 +115,7 @@ class FileStage {
                   "this is not JSON or CSV text. If it is, name its --encoding");
     }
     RejectExportNotice(head);
-    CsvTable table = DetectCsv(reader.head(), [&](auto cells) { return columns_.Score(cells); });
+    CsvTable table = DetectCsv(reader.head(), {.score = [&](auto cells) { return columns_.Score(cells); }});
     format_ = std::move(table.format);
     line_ += CountLineEnds(reader.head().substr(0, table.header_end));
     reader.Skip(table.header_end);

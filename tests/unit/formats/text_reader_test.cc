@@ -28,7 +28,7 @@ class Listing final : public RecordSink {
     }
     lines.push_back(line);
   }
-  bool Reject(const char* /*where*/, std::string_view reason) override {
+  bool Reject(std::string_view /*where*/, std::string_view reason) override {
     lines.push_back('!' + std::string(reason));
     return true;
   }
@@ -45,7 +45,7 @@ Lines Read(const std::string& text, const std::optional<std::string>& encoding =
   std::unique_ptr<TextFormat> format = DetectJson(reader.head());
   if (!format) {
     CsvTable table =
-        DetectCsv(reader.head(), [](auto cells) { return FindField(cells, "a") ? 1 : 0; });
+        DetectCsv(reader.head(), {.score = [](auto cells) { return FindField(cells, "a") ? 1 : 0; }});
     reader.Skip(table.header_end);
     format = std::move(table.format);
   }

@@ -1,0 +1,169 @@
+// Tells the dialect and the header of a table from its start. See DetectCsv in csv_reader.h.
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "base/error.h"
+#include "formats/csv_reader.h"
+
+namespace quern {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+constexpr size_t kMostTitleLines = 50;
+constexpr size_t kSampleLines = 150;
+constexpr size_t kEnoughVotes = 1000;
+
+// A row that is not empty, under one separator.
+struct SampleRow {
+  size_t row;
+  uint32_t width;
+  uint32_t filled_width;
+  uint32_t filled_cells = 0;
+  bool has_number = false;
+};
+
+struct Candidate {
+  // The caller's score; whether the rows below bear it out; whether it has several columns; how
+  // high it is, if nothing bears it out; the rows that fit; its width.
+  std::tuple<int, bool, bool, int, size_t, size_t> merit = {-1, false, false, 0, 0, 0};
+  CsvDialect dialect;
+  std::vector<std::string> cells;
+  size_t end = 0;
+  size_t titles = 0;
+};
+
+// Enough whole rows to judge by.
+std::string_view Sample(std::string_view head, const CsvDialect& dialect) {
+  size_t size = 0;
+  for (size_t line = 0; line < kSampleLines; ++line) {
+    size = head.find('\n', size);
+    if (size++ == kNone) return head;
+  }
+  size = LastCsvRowEnd(head.substr(0, size), dialect.separator);
+  return size == 0 ? head : head.substr(0, size);
+}
+
+std::vector<SampleRow> Measure(const CsvCells& cells) {
+  std::vector<SampleRow> rows;
+  for (size_t row = 0; row < cells.rows(); ++row) {
+    SampleRow sample{row, cells.width(row), cells.FilledWidth(row)};
+    for (uint32_t i = 0; i < sample.filled_width; ++i) {
+      Field field{.text = Trim(cells.Cell(cells.first_cell(row) + i))};
+      TypeCell(DecimalMark::kEither, field);
+      sample.filled_cells += field.nullish() ? 0 : 1;
+      sample.has_number |= field.is(Field::Kind::kNumber);
+    }
+    if (sample.filled_width > 0) rows.push_back(sample);
+  }
+  return rows;
+}
+
+// Whether the rows above rows[at] can be titles: they are much shorter than it, or set apart.
+bool FollowsTitles(std::span<const SampleRow> rows, size_t at) {
+  const SampleRow& header = rows[at];
+  const bool apart = at > 0 && rows[at - 1].row + 1 < header.row;
+  return std::ranges::all_of(rows.first(at), [&](const SampleRow& title) {
+    const bool narrow = title.filled_cells == 1 || 2 * title.filled_width <= header.filled_width;
+    return narrow ? title.filled_width < header.filled_width &&
+                        (!header.has_number || title.filled_cells == 1)
+                  : apart && title.filled_width < header.filled_width && !header.has_number;
+  });
+}
+
+void Consider(std::string_view head, CsvDialect dialect, const CsvOptions& options,
+              Candidate& best) {
+  const std::string_view text = Sample(head, dialect);
+  CsvCells cells;
+  cells.Split(text, dialect);
+  const std::vector<SampleRow> rows = Measure(cells);
+  for (size_t at = 0; at < std::min(rows.size(), options.header ? kMostTitleLines : 1); ++at) {
+    const uint32_t first = cells.first_cell(rows[at].row);
+    const uint32_t width = options.header ? rows[at].filled_width : rows[at].width;
+    std::vector<Field> fields(width);
+    size_t padded = 0;
+    for (uint32_t i = 0; i < width; ++i) {
+      fields[i].text = cells.Cell(first + i);
+      fields[i].name = Trim(fields[i].text);
+      padded += fields[i].name != fields[i].text ? 1 : 0;
+    }
+    const auto below = std::span(rows).subspan(at + 1);
+    const size_t fits = std::ranges::count_if(below, [&](const SampleRow& row) {
+      return row.filled_width <= width && width <= row.width;
+    });
+    // Most text has spaces, so only rows of numbers that all agree make them separators.
+    if (dialect.separator == ' ' && !options.separator &&
+        (at > 0 || fits == 0 || 10 * fits < 9 * below.size() ||
+         !std::ranges::all_of(below, &SampleRow::has_number))) {
+      return;
+    }
+    const bool borne_out = width > 1 && 2 * fits >= below.size() &&
+                           (at == 0 || (fits > 0 && FollowsTitles(rows, at)));
+    const std::tuple merit(options.score && options.header ? options.score(fields) : 0, borne_out,
+                           width > 1 && at == 0, borne_out ? 0 : -static_cast<int>(at), fits,
+                           size_t{width});
+    if (merit <= best.merit) continue;
+    dialect.padded = 2 * padded >= width;
+    const size_t end = cells.start(first + rows[at].width) - text.data();
+    best = {merit, dialect, {}, std::min(end, text.size()), at};
+    for (const Field& field : fields) {
+      best.cells.emplace_back(dialect.padded ? field.name : field.text);
+    }
+  }
+}
+
+// By what most numbers in `rows` show. Files with a decimal comma have another separator.
+DecimalMark DetectDecimalMark(std::string_view rows, const CsvDialect& dialect) {
+  if (dialect.separator == ',') return DecimalMark::kPoint;
+  CsvCells cells;
+  cells.Split(rows, dialect);
+  size_t commas = 0;
+  size_t points = 0;
+  const uint32_t count = cells.first_cell(cells.rows());
+  for (uint32_t cell = 0; cell < count && commas + points < kEnoughVotes; ++cell) {
+    const DecimalMark mark = MarkOf(Trim(cells.Cell(cell)));
+    commas += mark == DecimalMark::kComma ? 1 : 0;
+    points += mark == DecimalMark::kPoint ? 1 : 0;
+  }
+  if (commas > points) return DecimalMark::kComma;
+  return points == 0 && dialect.separator == ';' ? DecimalMark::kEither : DecimalMark::kPoint;
+}
+
+std::vector<std::string> ColumnNames(std::span<const std::string> header) {
+  std::vector<std::string> names;
+  std::set<std::string> taken;
+  for (const std::string& cell : header) {
+    if (!IsUtf8(cell)) ThrowNotUtf8();
+    const std::string base =
+        Trim(cell).empty() ? fmt::format("column_{}", names.size() + 1) : std::string(Trim(cell));
+    std::string name = base;
+    for (int copy = 2; !taken.insert(name).second; ++copy) name = fmt::format("{}_{}", base, copy);
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
+}  // namespace
+
+CsvTable DetectCsv(std::string_view head, const CsvOptions& options) {
+  Candidate best;
+  for (const char separator : options.separator ? std::string(1, *options.separator) : ",;\t|") {
+    Consider(head, {separator}, options, best);
+  }
+  if (!options.separator && best.cells.size() == 1) Consider(head, {' '}, options, best);
+  std::vector<std::string> names = best.cells;
+  if (!options.header) {
+    names = options.names;
+    names.resize(std::max(names.size(), best.cells.size()));
+    best.cells.clear();
+    best.end = 0;
+  }
+  best.dialect.decimal_mark = options.decimal_mark
+                                  ? *options.decimal_mark
+                                  : DetectDecimalMark(head.substr(best.end), best.dialect);
+  const std::vector<std::string> columns = ColumnNames(names);
+  return {std::make_unique<CsvFormat>(best.dialect, std::move(best.cells), columns), columns,
+          best.end, best.titles};
+}
+
+}  // namespace quern

@@ -1,0 +1,3 @@
+#include "formats/module.h"
+
+extern "C" const quern::UnpackModule quern_module = {quern::Unpack};
