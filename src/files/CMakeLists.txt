@@ -1,1 +1,3 @@
-quern_library(quern_files quern_exec)
+find_package(SQLite3 REQUIRED)
+
+quern_library(quern_files quern_exec quern_formats SQLite3::SQLite3)

@@ -16,8 +16,8 @@ enum class DecimalMark : uint8_t {
 // The mark that `text` has, if it is a number with only one reading, such as 2,5. Else kEither.
 DecimalMark MarkOf(std::string_view text);
 
-// Reads the commonest numbers quickly: up to 15 digits, with a sign and a fraction. Where this returns
-// true, it agrees with TypeCell.
+// Reads the commonest numbers quickly: up to 15 digits, with a sign and a fraction. Where this
+// returns true, it agrees with TypeCell.
 inline bool ParseShortNumber(std::string_view text, DecimalMark mark, double& number) {
   static constexpr std::array<double, 16> kPowers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
@@ -39,7 +39,8 @@ inline bool ParseShortNumber(std::string_view text, DecimalMark mark, double& nu
     if (*at++ != (mark == DecimalMark::kComma ? ',' : '.')) return false;
     const ptrdiff_t fraction = read_digits();
     if (fraction == 0 || at != text.end()) return false;
-    number = static_cast<double>(digits) / kPowers[fraction];  // Both are exact, so this rounds well.
+    number =
+        static_cast<double>(digits) / kPowers[fraction];  // Both are exact, so this rounds well.
   }
   if (negative) number = -number;
   return true;

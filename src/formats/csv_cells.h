@@ -12,7 +12,7 @@ namespace quern {
 
 struct CsvDialect {
   char separator = ',';  // A space stands for any run of spaces.
-  bool padded = false;  // Whether spaces beside a separator are only for looks.
+  bool padded = false;   // Whether spaces beside a separator are only for looks.
   DecimalMark decimal_mark = DecimalMark::kPoint;
 };
 

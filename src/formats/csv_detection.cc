@@ -97,8 +97,8 @@ void Consider(std::string_view head, CsvDialect dialect, const CsvOptions& optio
          !std::ranges::all_of(below, &SampleRow::has_number))) {
       return;
     }
-    const bool borne_out = width > 1 && 2 * fits >= below.size() &&
-                           (at == 0 || (fits > 0 && FollowsTitles(rows, at)));
+    const bool borne_out =
+        width > 1 && 2 * fits >= below.size() && (at == 0 || (fits > 0 && FollowsTitles(rows, at)));
     const std::tuple merit(options.score && options.header ? options.score(fields) : 0, borne_out,
                            width > 1 && at == 0, borne_out ? 0 : -static_cast<int>(at), fits,
                            size_t{width});

@@ -63,10 +63,10 @@ void CsvRows::Split(const CsvFormat& format, std::string_view chunk) {
     if (!utf8 && !IsUtf8(cells_.source(row))) {
       faults_.push_back({cells_.source(row), std::string(kNotUtf8)});
     } else if (width != columns && (width < columns || cells_.FilledWidth(row) > columns)) {
-      faults_.push_back({cells_.source(row), fmt::format("the row has {} cells, but the {} has {}",
-                                            width < columns ? width : cells_.FilledWidth(row),
-                                            format.header().empty() ? "table" : "header",
-                                            columns)});
+      faults_.push_back(
+          {cells_.source(row), fmt::format("the row has {} cells, but the {} has {}",
+                                           width < columns ? width : cells_.FilledWidth(row),
+                                           format.header().empty() ? "table" : "header", columns)});
     } else if (!SameText(cell, first_name) || !IsHeader(first)) {
       kept_[count] = row;
       firsts_[count++] = first;

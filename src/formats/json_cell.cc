@@ -34,7 +34,7 @@ void JsonCell::Type(Field& field) {
     field.kind = Field::Kind::kNumber;
     field.number = value.get_double().value_unsafe();
   } else {
-    field.kind = value.is_null() ? Field::Kind::kNull
+    field.kind = value.is_null()  ? Field::Kind::kNull
                  : text == "true" ? Field::Kind::kTrue
                                   : Field::Kind::kFalse;
   }

@@ -115,7 +115,8 @@ class FileStage {
                   "this is not JSON or CSV text. If it is, name its --encoding");
     }
     RejectExportNotice(head);
-    CsvTable table = DetectCsv(reader.head(), {.score = [&](auto cells) { return columns_.Score(cells); }});
+    CsvTable table =
+        DetectCsv(reader.head(), {.score = [&](auto cells) { return columns_.Score(cells); }});
     format_ = std::move(table.format);
     line_ += CountLineEnds(reader.head().substr(0, table.header_end));
     reader.Skip(table.header_end);

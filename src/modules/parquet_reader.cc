@@ -37,11 +37,13 @@ void CollectLeaves(const parquet::arrow::SchemaField& field, std::vector<int>& l
 bool HasUsefulDictionary(const parquet::ColumnChunkMetaData& chunk) {
   return chunk.type() == parquet::Type::BYTE_ARRAY && chunk.has_dictionary_page() &&
          chunk.data_page_offset() - chunk.dictionary_page_offset() < (64 << 10) &&
-         std::ranges::none_of(chunk.encoding_stats(), [](const parquet::PageEncodingStats& pages) {
-           return pages.page_type != parquet::PageType::DICTIONARY_PAGE &&
-                  pages.encoding != parquet::Encoding::RLE_DICTIONARY &&
-                  pages.encoding != parquet::Encoding::PLAIN_DICTIONARY;
-         });
+         std::ranges::none_of(
+             chunk.encoding_stats(),
+             [](const parquet::PageEncodingStats& pages) {
+               return pages.page_type != parquet::PageType::DICTIONARY_PAGE &&
+                      pages.encoding != parquet::Encoding::RLE_DICTIONARY &&
+                      pages.encoding != parquet::Encoding::PLAIN_DICTIONARY;
+             });
 }
 
 class ArrowReader final : public ParquetReader {

@@ -3,7 +3,6 @@
 #include <parquet/column_writer.h>
 #include <parquet/file_writer.h>
 
-
 #include "modules/parquet_module.h"
 
 namespace quern {

@@ -44,8 +44,8 @@ Lines Read(const std::string& text, const std::optional<std::string>& encoding =
   TextReader reader(*input, encoding, 1000);
   std::unique_ptr<TextFormat> format = DetectJson(reader.head());
   if (!format) {
-    CsvTable table =
-        DetectCsv(reader.head(), {.score = [](auto cells) { return FindField(cells, "a") ? 1 : 0; }});
+    CsvTable table = DetectCsv(reader.head(),
+                               {.score = [](auto cells) { return FindField(cells, "a") ? 1 : 0; }});
     reader.Skip(table.header_end);
     format = std::move(table.format);
   }

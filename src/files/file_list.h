@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "exec/environment.h"
+
+namespace quern {
+
+struct InputFile {
+  std::string name;  // As the pattern spelled it, for messages and records.
+  std::string path;  // Absolute, with links resolved.
+  uint64_t size = 0;
+  int64_t modified = 0;
+};
+
+// The regular files that the patterns name, each once: in the order of the patterns, then by name.
+// A pattern is a path or a glob (*, ?, [a-z], {a,b}, and ** for any depth). A folder stands for all
+// the files below it, but for names that start with "." or "_". Throws kBadInput if a pattern
+// matches nothing. What lies outside the allowed folders looks exactly as if it did not exist.
+std::vector<InputFile> FindFiles(std::span<const std::string> patterns,
+                                 const TaskEnvironment& environment);
+
+// Changes when the list does, or a file's size or time.
+std::string FingerprintOf(std::span<const InputFile> files);
+
+// Such as "a.csv (3 MiB)" or "12 files (1.5 GiB)".
+std::string DescribeFiles(std::span<const InputFile> files);
+
+}  // namespace quern
