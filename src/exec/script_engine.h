@@ -102,7 +102,8 @@ class ScriptOperator {
 
   virtual ~ScriptOperator() = default;
 
-  virtual void Start(uint32_t task, MoreRuns more) = 0;
+  // `room` is how much it may hold: bytes of pairs to combine, or values of one key.
+  virtual void Start(uint32_t task, uint64_t room, MoreRuns more) = 0;
   // Takes elements in V8, or nothing at the end of the input. Pull must have run dry.
   virtual void Push(const Vector* elements) = 0;
   // About `rows` elements, or nothing if it needs more input or has ended.

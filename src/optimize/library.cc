@@ -21,12 +21,13 @@ constexpr std::string_view kUnmodelledGlobals =
     "Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet WebAssembly";
 
 bool IsQueryFunction(std::string_view name) {
-  return IsAmong(
-             name,
-             "Events People join mixpanel.numeric_bucket mixpanel.to_number mixpanel.to_string "
-             "mixpanel.to_boolean mixpanel.slice mixpanel.multiple_keys quern.files "
-             "quern.sqlite quern.from quern.reader quern.reducer.unique quern.reducer.collect") ||
-         (name.starts_with("mixpanel.reducer.") && name.find('.', 17) == std::string_view::npos);
+  const bool reducer = IsAmong(name.substr(0, name.rfind('.')), "mixpanel.reducer quern.reducer") &&
+                       std::ranges::count(name, '.') == 2;
+  return reducer ||
+         IsAmong(name,
+                 "Events People join mixpanel.numeric_bucket mixpanel.to_number mixpanel.to_string "
+                 "mixpanel.to_boolean mixpanel.slice mixpanel.multiple_keys quern.files "
+                 "quern.sqlite quern.from quern.reader");
 }
 
 bool IsModelled(std::string_view name) {
@@ -130,6 +131,7 @@ Values Library::CallFunction(const std::string& name, const Invocation& call) {
 // The plan says how the functions that these are given will be called.
 Values Library::CallQueryFunction(const std::string& name, const Invocation& call) {
   if (heap_.activity().phase == Activity::Phase::kCallback) return interpreter_.CallUnknown(call);
+  if (IsAmong(name, "quern.from quern.reader")) heap_.Escape(call.arguments.From(0));
   if (!name.starts_with("mixpanel") && !name.starts_with("quern.reducer"))
     return Values::Of(interpreter_.Allocate(Class::kCollection));
   Object& recipe = interpreter_.Allocate(Class::kRecipe);

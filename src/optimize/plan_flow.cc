@@ -65,10 +65,7 @@ void PlanFlow::RunOnce() {
 
 // Those of a source other than the store.
 Values PlanFlow::ReadRecords() {
-  if (plan_.source.read.kind == Accessor::Kind::kCallback) {
-    heap_.Escape(CallSlot(plan_.source.read.callback, Use::kAccessor, Values::Of(kUnknown)));
-    return Values::Of(kUnknown);
-  }
+  if (plan_.source.kind == Source::Kind::kReader) return Values::Of(kUnknown);
   if (data_.empty()) data_ = heap_.DataIn(heap_.Make(Class::kData));
   return data_;
 }
@@ -110,7 +107,7 @@ Values PlanFlow::RunStep(const Step& step, Stage& stage, Values elements) {
     case Step::Kind::kFlatMap:
     case Step::Kind::kMapBatch:
     case Step::Kind::kMapReduce:
-      throw GiveUp();
+      return RunOperator(step, elements);
     case Step::Kind::kExtension:
       for (const Accessor& key : step.keys) heap_.Show(Access(key, elements, Use::kAccessor));
       on_records_ = is_stored_ = false;
@@ -123,6 +120,27 @@ Values PlanFlow::RunStep(const Step& step, Stage& stage, Values elements) {
   elements = RunGroup(step, stage, std::move(elements));
   on_records_ = is_stored_ = false;
   return elements;
+}
+
+// Only the input of these steps is followed. What they yield is taken for anything.
+Values PlanFlow::RunOperator(const Step& step, const Values& elements) {
+  const Use use = step.kind == Step::Kind::kMapReduce  ? Use::kOpaque
+                  : step.kind == Step::Kind::kMapBatch ? Use::kBatch
+                                                       : Use::kAccessor;
+  const Values result = Access(step.accessor, elements, use);
+  heap_.Show(result);
+  heap_.Escape(result);
+  on_records_ = is_stored_ = false;
+  Values anything = Values::Of(kUnknown);
+  const auto reduce = [&](const Reducer& reducer) {
+    heap_.Escape(reducer.kind == Reducer::Kind::kCustom
+                     ? CallSlot(reducer.callback, Use::kOpaque, anything)
+                     : Reduce(reducer, anything, /*by_user=*/false, kFirstReducerPart));
+  };
+  for (const Accessor& key : step.keys) heap_.Escape(Access(key, anything, Use::kOpaque));
+  if (step.combiner) reduce(*step.combiner);
+  std::ranges::for_each(step.reducers, reduce);
+  return anything;
 }
 
 Values PlanFlow::RunGroup(const Step& step, Stage& stage, Values elements) {
@@ -244,6 +262,10 @@ Values PlanFlow::CallSlot(uint32_t index, Use use, const Values& elements, bool 
       const Values previous =
           by_user ? slot.result | Values::Of(kUndefined) : interpreter_.ArrayOf(slot.result, 1);
       arguments = {{previous, interpreter_.ArrayOf(tapped)}};
+    } else if (use == Use::kBatch) {
+      arguments = {{interpreter_.ArrayOf(tapped)}};
+    } else if (use == Use::kOpaque) {
+      arguments = {{tapped, Values::Of(kUnknown)}};
     }
     const Values callee =
         slot.function != nullptr ? interpreter_.ClosuresOf(*slot.function) : Values::Of(kUnknown);

@@ -12,7 +12,14 @@ namespace quern::optimize {
 
 // One use of a callback.
 struct Slot {
-  enum class Use : uint8_t { kFilter, kMap, kAccessor, kReducer };
+  enum class Use : uint8_t {
+    kFilter,
+    kMap,
+    kAccessor,
+    kReducer,
+    kBatch,   // Takes an array of elements.
+    kOpaque,  // Takes a second argument that may be anything, such as `emit`.
+  };
   Use use = Use::kAccessor;
   const Node* function = nullptr;
   Frame* start = nullptr;  // Null if the plan never calls it.
@@ -54,6 +61,7 @@ class PlanFlow {
   void RunOnce();
   Values ReadRecords();
   Values RunStep(const Step& step, Stage& stage, Values elements);
+  Values RunOperator(const Step& step, const Values& elements);
   Values RunGroup(const Step& step, Stage& stage, Values elements);
   void Refresh(Values& elements, Values& records);
   Values Access(const Accessor& accessor, const Values& elements, Slot::Use use);

@@ -105,18 +105,19 @@ struct Step {
   };
   Kind kind = Kind::kFilter;
   Accessor accessor;  // Of a filter, a sort or any kind of map.
-  // A kMapReduce has one if it sorts its values. A kExtension may read any.
+  // Those of a kMapReduce are the script's functions for sorting values and for partitions.
   std::vector<Accessor> keys;
   std::vector<Reducer> reducers;  // For kMapReduce, the reducer if there is one.
   bool reducer_list = false;      // Whether the value is an array with an item for each reducer.
   bool by_user = false;           // Whether it needs batches of whole users.
 
-  // For kFlatMap, kMapBatch and kMapReduce: the first of its ScriptOperators.
+  // For kFlatMap, kMapBatch and kMapReduce: its ScriptOperator. The reducer's is the next.
   uint32_t script_operator = 0;
   double count = 0;  // The limit, or the number of partitions.
-  // For kMapReduce: the combiner, if any, and the partition of a {key, value}.
+  // For kMapReduce.
   std::optional<Reducer> combiner;
-  Accessor partition;
+  bool sorts_values = false;  // By the first of `keys`.
+  Accessor partition;         // Of a {key, value}.
 
   std::string name;  // Of a kExtension.
   Value options;
@@ -142,10 +143,8 @@ struct Source {
   bool lone_events = true;
   bool lone_profiles = true;
 
-  // For kReader: the ScriptOperator that reads, and the script's function that it calls, if any.
-  uint32_t script_operator = 0;
+  uint32_t script_operator = 0;  // For kReader.
   uint32_t splits = 0;
-  Accessor read;
 
   std::string name;  // Of a kReader or a kExtension.
   Value options;

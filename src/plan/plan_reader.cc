@@ -54,7 +54,6 @@ Source ReadSource(const Value& data) {
       .event_selectors = ReadList(data.Member("event_selectors"), ReadEntry),
       .user_selectors = ReadList(data.Member("user_selectors"), ReadEntry),
       .join_selectors = ReadList(data.Member("join_selectors"), ReadEntry),
-      .read = ReadAccessor(data.Member("read")),
       .name = ReadText(data.Member("name")).value_or(""),
       .options = data.Member("options")};
   ReadNumber(data.Member("operator"), source.script_operator);
@@ -93,6 +92,7 @@ Step ReadStep(const Value& data) {
   step.by_user = step.kind == Step::Kind::kGroupByUser;
   if (!data.Member("combiner").nullish()) step.combiner = ReadReducer(data.Member("combiner"));
   ReadBool(data.Member("reducer_list"), step.reducer_list);
+  ReadBool(data.Member("sorts_values"), step.sorts_values);
   ReadBool(data.Member("by_user"), step.by_user);
   ReadNumber(data.Member("operator"), step.script_operator);
   ReadNumber(data.Member("count"), step.count);

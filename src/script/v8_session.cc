@@ -5,6 +5,7 @@
 #include "script/convert.h"
 #include "script/loops/loops.h"
 #include "script/script_array.h"
+#include "script/script_operator.h"
 
 namespace quern {
 namespace {
@@ -76,7 +77,9 @@ class V8Session : public ScriptSession {
 
   void CollectGarbage() override { realm_->libraries().isolate()->LowMemoryNotification(); }
 
-  std::shared_ptr<ScriptOperator> MakeOperator(uint32_t /*index*/) override { return nullptr; }
+  std::shared_ptr<ScriptOperator> MakeOperator(uint32_t index) override {
+    return MakeScriptOperator(*realm_, *this, index);
+  }
 
   std::shared_ptr<ElementLoop> MakeLoop(ElementLoopSpec spec) override {
     return MakeElementLoop(loops_, std::move(spec));

@@ -31,6 +31,10 @@ class Aggregate {
   // Adds what Write wrote to `groups`, which are below `count`.
   virtual void Merge(ByteReader& in, Indexes groups, uint32_t count) = 0;
 
+  // May move the state of `group` to disk and drop all other states. Only Merge, and then a Finish
+  // of that group, follow.
+  virtual void Spill(uint32_t /*group*/) {}
+
   // Sets the columns of `out`, which has a row for each of `groups`.
   virtual void Finish(Indexes groups, ColumnBatch& out) = 0;
 };
@@ -63,12 +67,21 @@ void ForEachNumber(const Vector& vector, size_t begin, size_t end, Visit visit) 
   }
 }
 
+// Reads where the items of each of `groups` start, and gives the group of each item.
+inline Buffer<uint32_t> ReadOwners(ByteReader& in, Indexes groups) {
+  Buffer<uint32_t> owners = RangeNumbers(in.Get<Buffer<uint32_t>>());
+  for (uint32_t& owner : owners) owner = groups[owner];
+  return owners;
+}
+
 // In these, `input` is the column of the reducer's accessor, and `elements` is projected.
 
 // count, null, sum, avg, min, max and numeric_summary.
 std::unique_ptr<Aggregate> MakeNumeric(Context& context, Reducer::Kind kind, uint32_t input);
 std::unique_ptr<Aggregate> MakePercentiles(Context& context, const Reducer& reducer,
                                            uint32_t input);
+std::unique_ptr<Aggregate> MakeUnique(Context& context, const Shape& input);
+std::unique_ptr<Aggregate> MakeCollect(Context& context, const Shape& input);
 // any, min_by and max_by.
 std::unique_ptr<Aggregate> MakePick(Context& context, Reducer::Kind kind, uint32_t input,
                                     const Shape& elements);

@@ -162,9 +162,7 @@ class CollectingAggregate : public WholeGroupAggregate {
   }
 
   void Merge(ByteReader& in, Indexes groups, uint32_t /*count*/) override {
-    Buffer<uint32_t> owners = RangeNumbers(in.Get<Buffer<uint32_t>>());
-    for (uint32_t& owner : owners) owner = groups[owner];
-    slots_.Append(owners);
+    slots_.Append(ReadOwners(in, groups));
     items_.Append(in);
   }
 

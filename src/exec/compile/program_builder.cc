@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "exec/compile/reduction_builder.h"
+#include "exec/stages/limit.h"
 #include "exec/stages/result_output.h"
+#include "exec/stages/script_steps.h"
 #include "exec/stages/sort_shuffle.h"
 #include "exec/stages/source.h"
 
@@ -50,6 +52,7 @@ Program ProgramBuilder::Build(const Extensions& extensions) && {
 
 std::shared_ptr<SourceInput> ProgramBuilder::MakeSource(const Extensions& extensions) {
   const Source& source = plan_.source;
+  if (source.kind == Source::Kind::kReader) return MakeScriptSource(context_, source);
   const Usage& usage = (options_.first_literal_stage == 0 ? literal_ : proved_).usage[0];
   if (source.kind == Source::Kind::kExtension) {
     return extensions.sources.at(source.name)(context_, source.options, usage);
@@ -62,8 +65,10 @@ void ProgramBuilder::AddStep(const Step& step, const Extensions& extensions) {
   const auto reduction = [&] {
     const bool records =
         plan_.source.stored() && program_.stages.size() == 1 && program_.stages[0].segments.empty();
-    return BuildReduction(context_, plan_, analysis(), step_, records, pipeline(),
-                          program_.explanation);
+    return BuildReduction(
+        context_, analysis(),
+        {step, usage(), output_usage(), analysis().may_copy.contains(step_), records}, pipeline(),
+        program_.explanation);
   };
   switch (step.kind) {
     case Step::Kind::kFilter:
@@ -83,7 +88,15 @@ void ProgramBuilder::AddStep(const Step& step, const Extensions& extensions) {
       Transform grouper = MakeUserGrouper(context_, reduction(), OrderMatters(plan_, step_), rows);
       return pipeline().Add(std::move(grouper), rows);
     }
-    default:
+    case Step::Kind::kFlatMap:
+    case Step::Kind::kMapBatch:
+      AddScriptOperator(step);
+      return;
+    case Step::Kind::kLimit:
+      return AddLimit(step);
+    case Step::Kind::kMapReduce:
+      return AddMapReduce(step);
+    case Step::Kind::kExtension:
       return extensions.steps.at(step.name)(context_, step, *this);
   }
 }
@@ -91,8 +104,31 @@ void ProgramBuilder::AddStep(const Step& step, const Extensions& extensions) {
 void ProgramBuilder::AddSort(const Step& step) {
   const Shape key =
       pipeline().Bind({{step.accessor, Role::kValue, "sort"}}, Elements::kUsed, usage())[0][0];
-  AddShuffle(MakeSortShuffle(context_, key, step.kind == Step::Kind::kSortDescending,
-                             context_.projector().Project(pipeline().shape(), output_usage())));
+  const bool limited = !last_step() && plan_.steps[step_ + 1].kind == Step::Kind::kLimit;
+  AddShuffle(
+      MakeSortShuffle(context_, key, step.kind == Step::Kind::kSortDescending,
+                      context_.projector().Project(pipeline().shape(), output_usage()),
+                      limited ? static_cast<uint64_t>(plan_.steps[step_ + 1].count) : UINT64_MAX));
+}
+
+void ProgramBuilder::AddLimit(const Step& step) {
+  pipeline().Bind({}, Elements::kUsed, usage());
+  const auto count = static_cast<uint64_t>(step.count);
+  const auto limit = std::make_shared<Limit>(
+      context_, context_.projector().Project(pipeline().shape(), usage()), count);
+  program_.stages.back().wanted_rows = count;
+  EndStage(limit);
+  StartStage("merge", limit);
+}
+
+Shape ProgramBuilder::AddScriptOperator(const Step& step) {
+  pipeline().Bind({}, Elements::kShared, usage());
+  program_.explanation.Note(StepName(step), step.accessor, usage().whole ? "whole" : "projected",
+                            usage());
+  const auto added =
+      std::make_shared<ScriptStep>(context_, step.script_operator, pipeline().shape());
+  AddOperator(added, added->elements());
+  return added->keys();
 }
 
 void ProgramBuilder::AddShuffle(const std::shared_ptr<Shuffle>& shuffle) {

@@ -46,7 +46,17 @@ class ProgramBuilder : public StageBuilder {
   std::shared_ptr<SourceInput> MakeSource(const Extensions& extensions);
   void AddStep(const Step& step, const Extensions& extensions);
   void AddSort(const Step& step);
+  void AddLimit(const Step& step);
   void AddShuffle(const std::shared_ptr<Shuffle>& shuffle);
+  // Returns the column of the keys that it emits, if it does.
+  Shape AddScriptOperator(const Step& step);
+
+  // These are in map_reduce_builder.cc. The elements are values, and `key` is a column beside them.
+  void AddMapReduce(const Step& step);
+  std::shared_ptr<Shuffle> GroupPairs(const Reducer& reducer, const Shape& key);
+  // Makes {key, value} elements such pairs.
+  Shape SplitPairs();
+  void AssignPartitions(const Step& step);
 
   Context& context_;
   const Plan& plan_;

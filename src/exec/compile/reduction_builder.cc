@@ -19,6 +19,9 @@ bool IsMultiple(const Accessor& accessor) {
 
 std::vector<ValueRequest> RequestsOf(const Reducer& reducer) {
   if (reducer.kind <= Kind::kNull || reducer.kind == Kind::kAny || IsFunction(reducer)) return {};
+  if (reducer.kind == Kind::kUnique || reducer.kind == Kind::kCollect) {
+    return {{reducer.input, Role::kValue, "value"}};
+  }
   if (reducer.kind < Kind::kTop) return {{reducer.input, Role::kNumber, "value"}};
   std::vector<ValueRequest> requests = {{{.path = {"value"}}, Role::kNumber, "value"}};
   if (reducer.kind == Kind::kGroupLimits) {
@@ -38,16 +41,16 @@ Usage MemberUsage(const Usage& usage, const std::string& name) {
 
 class ReductionBuilder {
  public:
-  ReductionBuilder(Context& context, const Plan& plan, const Analysis& analysis, size_t index)
-      : context_(context), analysis_(analysis), index_(index), step_(plan.steps[index]) {}
+  ReductionBuilder(Context& context, const Analysis& analysis, const ReductionStep& step)
+      : context_(context), analysis_(analysis), place_(step), step_(step.step) {}
 
-  Reduction Build(bool records, PipelineBuilder& pipeline, Explanation& explanation) const {
+  Reduction Build(PipelineBuilder& pipeline, Explanation& explanation) const {
     std::vector<ValueRequest> requests;
     for (const Accessor& key : step_.keys) requests.push_back({key, Role::kKey, "key"});
     for (const Reducer& reducer : step_.reducers) {
       std::ranges::move(RequestsOf(reducer), std::back_inserter(requests));
     }
-    const auto columns = pipeline.Bind(requests, ElementUse(), analysis_.usage[index_]);
+    const auto columns = pipeline.Bind(requests, ElementUse(), place_.usage);
 
     Reduction reduction{.reducer_list = step_.reducer_list};
     auto next = columns.begin();
@@ -57,7 +60,7 @@ class ReductionBuilder {
     for (const Reducer& reducer : step_.reducers) {
       std::vector<Shape> inputs(RequestsOf(reducer).size());
       for (Shape& input : inputs) input = next++->front();
-      const bool twin = reducer.kind == Kind::kCustom && records && pipeline.untouched() &&
+      const bool twin = reducer.kind == Kind::kCustom && place_.records && pipeline.untouched() &&
                         analysis_.callbacks[reducer.callback].has_twin;
       explanation.NoteReducer(reducer, twin, step_.kind != Step::Kind::kGroupByUser);
       reduction.reducers.push_back(IsFunction(reducer)
@@ -80,14 +83,14 @@ class ReductionBuilder {
     const bool repeats = std::ranges::any_of(step_.keys, IsMultiple) &&
                          std::ranges::count(step_.reducers, Kind::kCustom, &Reducer::kind) > 0;
     const bool shared = users > 1 || std::ranges::any_of(step_.keys, IsMultiple);
-    const bool shows = changed || !analysis_.may_copy.contains(index_);
+    const bool shows = changed || !place_.may_copy;
     return repeats || (shared && shows) ? PipelineBuilder::Elements::kShared
                                         : PipelineBuilder::Elements::kUsed;
   }
 
   // What is observed of the value of the reducer at `position`.
   Usage ValueUsage(size_t position) const {
-    Usage usage = analysis_.usage[index_ + 1];
+    Usage usage = place_.output_usage;
     if (step_.kind != Step::Kind::kReduce) usage = MemberUsage(usage, "value");
     return step_.reducer_list ? MemberUsage(usage, std::to_string(position)) : usage;
   }
@@ -102,15 +105,18 @@ class ReductionBuilder {
       case Kind::kPercentile:
       case Kind::kPercentiles:
         return MakePercentiles(context_, reducer, input);
+      case Kind::kUnique:
+        return MakeUnique(context_, inputs[0]);
+      case Kind::kCollect:
+        return MakeCollect(context_, inputs[0]);
       case Kind::kAny:
       case Kind::kMinBy:
       case Kind::kMaxBy:
         return MakePick(context_, reducer.kind, input, project(ValueUsage(position)));
       case Kind::kTop:
-        return MakeTop(context_, reducer.limits.total, input, project(analysis_.usage[index_]));
+        return MakeTop(context_, reducer.limits.total, input, project(place_.usage));
       case Kind::kGroupLimits:
-        return MakeGroupLimits(context_, reducer.limits, input, inputs[1],
-                               project(analysis_.usage[index_]));
+        return MakeGroupLimits(context_, reducer.limits, input, inputs[1], project(place_.usage));
       default:
         return MakeNumeric(context_, reducer.kind, input);
     }
@@ -132,15 +138,15 @@ class ReductionBuilder {
 
   Context& context_;
   const Analysis& analysis_;
-  size_t index_;
+  const ReductionStep& place_;
   const Step& step_;
 };
 
 }  // namespace
 
-Reduction BuildReduction(Context& context, const Plan& plan, const Analysis& analysis, size_t index,
-                         bool records, PipelineBuilder& pipeline, Explanation& explanation) {
-  return ReductionBuilder(context, plan, analysis, index).Build(records, pipeline, explanation);
+Reduction BuildReduction(Context& context, const Analysis& analysis, const ReductionStep& step,
+                         PipelineBuilder& pipeline, Explanation& explanation) {
+  return ReductionBuilder(context, analysis, step).Build(pipeline, explanation);
 }
 
 bool OrderMatters(const Plan& plan, size_t index) {

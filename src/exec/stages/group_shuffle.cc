@@ -8,6 +8,30 @@
 namespace quern {
 namespace {
 
+// Numbers the keys of mapReduce, which are single values and are never spliced.
+class PlainKeyTable {
+ public:
+  explicit PlainKeyTable(const std::vector<KeyColumn>& keys)
+      : column_(keys[0].column.column), index_(nullptr, nullptr) {}
+
+  Buffer<uint32_t> Assign(ColumnBatch& batch, Buffer<uint32_t>& /*origins*/) {
+    return index_.Encode(batch.Column(column_));
+  }
+  Buffer<uint32_t> Restore(std::span<const Vector> keys) { return index_.Encode(keys[0]); }
+  uint32_t count() const { return index_.size(); }
+  Buffer<uint32_t> Groups() const { return AllRows(count()); }
+  std::vector<Vector> Keys(Indexes groups) const { return {index_.values().Take(groups)}; }
+  Buffer<uint32_t> Order(Indexes groups) const {
+    return SortRows(Keys(groups), /*descending=*/false);
+  }
+  Value Key(uint32_t group) const { return index_.values().At(group); }
+
+ private:
+  uint32_t column_;
+  ValueIndex index_;
+};
+
+template <typename KeyTable>
 class GroupShuffle : public Shuffle {
  public:
   GroupShuffle(Context& context, Reduction reduction, bool keyed)
@@ -45,6 +69,10 @@ class GroupShuffle : public Shuffle {
     const Buffer<uint32_t> groups = table_ ? table_->Restore(keys) : Buffer<uint32_t>{0};
     count_ = table_ ? table_->count() : 1;
     for (Aggregate* aggregate : aggregates_) aggregate->Merge(in, groups, count_);
+  }
+
+  void Spill(uint32_t entry) override {
+    for (Aggregate* aggregate : aggregates_) aggregate->Spill(entry);
   }
 
   bool NeedsProbe() const override {
@@ -105,7 +133,7 @@ class GroupShuffle : public Shuffle {
   Reduction reduction_;
   bool keyed_;
   std::vector<Shape> key_columns_;
-  std::optional<GroupTable> table_;  // Unset when there are no keys.
+  std::optional<KeyTable> table_;  // Unset when there are no keys.
   uint32_t count_ = 0;
   std::vector<Aggregate*> aggregates_;
 };
@@ -113,7 +141,9 @@ class GroupShuffle : public Shuffle {
 }  // namespace
 
 std::unique_ptr<Shuffle> MakeGroupShuffle(Context& context, Reduction reduction, bool keyed) {
-  return std::make_unique<GroupShuffle>(context, std::move(reduction), keyed);
+  if (reduction.plain_key)
+    return std::make_unique<GroupShuffle<PlainKeyTable>>(context, std::move(reduction), keyed);
+  return std::make_unique<GroupShuffle<GroupTable>>(context, std::move(reduction), keyed);
 }
 
 }  // namespace quern

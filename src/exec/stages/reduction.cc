@@ -25,6 +25,7 @@ std::vector<Shape> Reduction::NewKeyColumns(Context& context) const {
 }
 
 Shape Reduction::RowShape(std::vector<Shape> key_columns) const {
+  if (plain_key) return Shape::Object({{"key", key_columns[0]}, {"value", ValueShape()}});
   return Shape::Object(
       {{"key", Shape::List(Shape::Kind::kKey, std::move(key_columns))}, {"value", ValueShape()}});
 }

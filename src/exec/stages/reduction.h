@@ -22,6 +22,7 @@ struct Reduction {
   std::vector<KeyColumn> keys;
   std::vector<Entry> reducers;
   bool reducer_list = false;
+  bool plain_key = false;  // For mapReduce: the key is one value, and not an array of parts.
 
   Shape ValueShape() const;
   // A new column for each key.

@@ -48,6 +48,10 @@ class Shuffle : public StageOutput, public StageInput {
   // parts.
   virtual bool KeepsTies() const { return false; }
 
+  // Makes room, if it can, while a key too large for memory is merged. Only that key's entry is
+  // then asked for, and only by Rows.
+  virtual void Spill(uint32_t /*entry*/) {}
+
   // Whether a reducer's verdict is wanted, and that verdict on what is held.
   virtual bool NeedsProbe() const { return false; }
   virtual void Probe(Verdicts& /*verdicts*/) {}

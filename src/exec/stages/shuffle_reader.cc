@@ -15,18 +15,19 @@ ShuffleReader::ShuffleReader(Shuffle& shuffle, const TaskInput& task)
        parts = PlanMerges(blocks, memory_)) {
     auto runs = std::make_unique<BlockWriter>(shuffle.context().environment().block_folder, 0);
     for (const std::span<const Block> part : parts) {
-      for (const MergeRound& round : Plan(part)) shuffle_.WriteRun(Load(round), *runs);
+      for (const MergeRound& round : Plan(part, /*in_parts=*/true))
+        shuffle_.WriteRun(Load(round), *runs);
     }
     merged_ = std::move(runs);
     blocks = merged_->blocks();
   }
-  rounds_ = Plan(blocks);
+  rounds_ = Plan(blocks, shuffle.KeepsTies());
 }
 
-std::vector<MergeRound> ShuffleReader::Plan(std::span<const Block> blocks) const {
+std::vector<MergeRound> ShuffleReader::Plan(std::span<const Block> blocks, bool in_parts) const {
   std::vector<MergeRound> rounds;
   for (MergeRound& round : PlanRounds(blocks, task_.range, memory_)) {
-    if (!round.one_key || !shuffle_.KeepsTies()) {
+    if (!round.one_key || !in_parts) {
       rounds.push_back(std::move(round));
       continue;
     }
@@ -38,7 +39,12 @@ std::vector<MergeRound> ShuffleReader::Plan(std::span<const Block> blocks) const
 Buffer<uint32_t> ShuffleReader::Load(const MergeRound& round) {
   shuffle_.Clear(task_.verdicts);
   if (gauge_.Full()) gauge_.Emptied();
-  for (const Block* block : round.blocks) shuffle_.Merge(ReadBlock(*block, buffer_));
+  for (const Block* block : round.blocks) {
+    shuffle_.Merge(ReadBlock(*block, buffer_));
+    if (!round.one_key || !gauge_.Full()) continue;
+    for (const uint32_t entry : shuffle_.EntriesIn(round.range)) shuffle_.Spill(entry);
+    gauge_.Emptied();
+  }
   return shuffle_.EntriesIn(round.range);
 }
 

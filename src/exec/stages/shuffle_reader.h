@@ -24,7 +24,8 @@ class ShuffleReader {
   bool at_round_end() const { return rest_.empty() && next_round_ < rounds_.size(); }
 
  private:
-  std::vector<MergeRound> Plan(std::span<const Block> blocks) const;
+  // With `in_parts`, a key too large for one round gets a round for each of its blocks.
+  std::vector<MergeRound> Plan(std::span<const Block> blocks, bool in_parts) const;
   Buffer<uint32_t> Load(const MergeRound& round);
 
   Shuffle& shuffle_;

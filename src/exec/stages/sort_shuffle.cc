@@ -8,10 +8,12 @@ namespace {
 
 class SortShuffle : public Shuffle {
  public:
-  SortShuffle(Context& context, const Shape& key, bool descending, const Shape& elements)
+  SortShuffle(Context& context, const Shape& key, bool descending, const Shape& elements,
+              uint64_t wanted)
       : Shuffle(context),
         key_column_(key.column),
         descending_(descending),
+        wanted_(wanted),
         keys_(context.engine(), key),
         elements_(context, elements) {}
 
@@ -37,7 +39,9 @@ class SortShuffle : public Shuffle {
   bool KeepsTies() const override { return true; }
   Buffer<uint32_t> Entries() const override { return AllRows(elements_.size()); }
   Buffer<uint32_t> SortedEntries() const override {
-    return SortRows({&keys_.rows(), 1}, descending_);
+    Buffer<uint32_t> entries = SortRows({&keys_.rows(), 1}, descending_);
+    entries.resize(std::min<uint64_t>(entries.size(), wanted_));
+    return entries;
   }
   Buffer<uint64_t> Weights() const override { return Buffer<uint64_t>(elements_.size(), 1); }
   std::string Key(uint32_t entry) const override {
@@ -57,6 +61,7 @@ class SortShuffle : public Shuffle {
 
   uint32_t key_column_;
   bool descending_;
+  uint64_t wanted_;
   ColumnStore keys_;
   Cargo elements_;
 };
@@ -64,8 +69,8 @@ class SortShuffle : public Shuffle {
 }  // namespace
 
 std::unique_ptr<Shuffle> MakeSortShuffle(Context& context, const Shape& key, bool descending,
-                                         const Shape& elements) {
-  return std::make_unique<SortShuffle>(context, key, descending, elements);
+                                         const Shape& elements, uint64_t wanted) {
+  return std::make_unique<SortShuffle>(context, key, descending, elements, wanted);
 }
 
 }  // namespace quern

@@ -3,7 +3,8 @@
 import { toAccessor, toKeys, toStepAccessor } from "./accessors";
 import { type Extension, type Plan, requireUsers, type Step } from "./extension";
 import { describe } from "./inspect";
-import { type Callback, define, isArray, isObject } from "./native";
+import { type Callback, callbacks, define, isArray, isObject } from "./native";
+import { Operator, operators } from "./operator";
 import { groupLimits, type ReducerData, toReducer } from "./reducers";
 import { eventSource, joinSource, peopleSource, type Source } from "./sources";
 
@@ -118,13 +119,16 @@ export function install({ sources = {}, methods = {}, functions }: Extension): o
   }
   const members = { ...functions };
   for (const [name, start] of Object.entries(sources)) {
-    members[name] = (...args: unknown[]) => new Collection(start(...args));
+    members[name] = (...args: unknown[]) => {
+      const made = start(...args);
+      return "steps" in made ? new Collection(made.source, made.steps) : new Collection(made);
+    };
   }
   return members;
 }
 
-/** The plan as data, with each callback replaced by its index in `callbacks`. */
-export function flattenPlan(result: unknown, callbacks: Callback[]): Plan {
+/** The plan as data, with each callback and operator replaced by its index. */
+export function flattenPlan(result: unknown): Plan {
   const plan = planOf(result);
   if (!plan) {
     throw new TypeError(
@@ -133,6 +137,7 @@ export function flattenPlan(result: unknown, callbacks: Callback[]): Plan {
   }
   const copy = (value: unknown): unknown => {
     if (typeof value === "function") return callbacks.push(value as Callback) - 1;
+    if (value instanceof Operator) return operators.push(value) - 1;
     if (isArray(value)) return value.map(copy);
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, copy(item)]));

@@ -1,6 +1,7 @@
 // A plan as the script API builds it, and how a file adds to that API. See exec/extension.h.
 
 import type { Accessor } from "./accessors";
+import type { Operator } from "./operator";
 import type { ReducerData } from "./reducers";
 import type { Source } from "./sources";
 
@@ -10,6 +11,8 @@ export interface Step {
   keys?: Accessor[];
   reducers?: ReducerData[];
   reducer_list?: boolean;
+  operator?: Operator;
+  count?: number;
   /** The rest is for the kind "extension". Options are JSON, with no functions and no dates. */
   name?: string;
   options?: unknown;
@@ -24,11 +27,15 @@ export interface Plan {
 
 export interface Extension {
   /** Functions of `quern` that start a collection. */
-  sources?: Record<string, (...args: unknown[]) => Source>;
+  sources?: Record<string, (...args: unknown[]) => Source | Plan>;
   /** Methods of collections. Each gives a new plan, and leaves the old one as it is. */
   methods?: Record<string, (plan: Plan, ...args: unknown[]) => Plan>;
   /** Other members of `quern`. */
   functions?: Record<string, unknown>;
+}
+
+export function append(plan: Plan, step: Step): Plan {
+  return { source: plan.source, steps: [...plan.steps, step] };
 }
 
 /** Throws unless batches of whole users can reach a step that follows the plan. */

@@ -9,18 +9,20 @@ import { counter, takeCounts } from "./counters";
 import { derivedOf, optimizerHooks, twinColumns } from "./derived";
 import { files } from "./files";
 import { loopSupport } from "./loop_support";
+import { mapReduce } from "./map_reduce";
 import { mining } from "./mining";
-import { type Callback, define, defineLazily, native } from "./native";
+import { type Callback, callbacks, define, defineLazily, native } from "./native";
+import { operators } from "./operator";
 import { merges } from "./probe";
 import { random, seedRandom } from "./random";
-import { reducerFunctions } from "./reducers";
+import { readers } from "./readers";
+import { reducerFunctions, valueReducers } from "./reducers";
+import { steps } from "./steps";
 import { stream } from "./stream";
 import { addTimeBuckets } from "./time_buckets";
 
 // These would let a script block, run machine code, or run after its query has ended.
 const REMOVED = ["WebAssembly", "SharedArrayBuffer", "Atomics", "FinalizationRegistry"];
-
-const callbacks: Callback[] = [];
 
 function loadUnderscore(): object {
   const underscore = native.loadUnderscore();
@@ -32,8 +34,10 @@ function setUpGlobals(): void {
   for (const name of REMOVED) Reflect.deleteProperty(globalThis, name);
   const mixpanel = { ...mapperFunctions, reducer: { ...reducerFunctions } };
   addTimeBuckets(mixpanel);
-  const quern = { counter };
-  for (const extension of [files, mining, behavior, stream]) Object.assign(quern, install(extension));
+  const quern = { counter, reducer: { ...reducerFunctions, ...valueReducers } };
+  for (const extension of [readers, steps, mapReduce, files, mining, behavior, stream]) {
+    Object.assign(quern, install(extension));
+  }
   Object.assign(globalThis, sourceFunctions, { mixpanel, quern, console: consoleFunctions });
   defineLazily(globalThis, "_", loadUnderscore);
   Math.random = random;
@@ -49,7 +53,7 @@ function plan(main: unknown): unknown {
   if (typeof main !== "function") {
     throw new ReferenceError("the script must define a function main() that returns a collection");
   }
-  return flattenPlan((main as Callback)(), callbacks);
+  return flattenPlan((main as Callback)());
 }
 
 setUpGlobals();
@@ -57,6 +61,7 @@ setUpGlobals();
 export const runtime = {
   ...loopSupport,
   callbacks,
+  operators,
   twinColumns,
   start,
   plan,

@@ -28,6 +28,9 @@ interface Native {
 declare const host: Native;
 export const native = host;
 
+/** The plan's callbacks, by slot. */
+export const callbacks: Callback[] = [];
+
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null;
 }

@@ -48,7 +48,7 @@ function percentiles(input: unknown, wanted: unknown): Reducer {
   });
 }
 
-function toLimit(value: unknown, owner: string): number {
+export function toLimit(value: unknown, owner: string): number {
   const limit = typeof value === "string" && value !== "" ? Number(value) : value;
   if (typeof limit === "number" && limit >= 0) return Math.floor(limit);
   throw new TypeError(`${owner} takes a number of rows, not ${describe(value)}`);
@@ -80,6 +80,14 @@ export const reducerFunctions = {
   applyGroupLimits: (limits: unknown, total: unknown) => new Reducer(groupLimits(limits, total)),
 };
 
+/** Those that only `quern.reducer` has. */
+export const valueReducers = {
+  unique: (input: unknown) =>
+    new Reducer({ kind: "unique", input: toAccessor(input, "quern.reducer.unique") }),
+  collect: (input: unknown) =>
+    new Reducer({ kind: "collect", input: toAccessor(input, "quern.reducer.collect") }),
+};
+
 export function toReducer(value: unknown, owner: string): ReducerData {
   const builtin = Reducer.dataOf(value);
   if (builtin) return builtin;
@@ -88,7 +96,9 @@ export function toReducer(value: unknown, owner: string): ReducerData {
       `${owner} takes a function or one of mixpanel.reducer as its reducer, not ${describe(value)}`,
     );
   }
-  const uncalled = Object.entries(reducerFunctions).find(([, make]) => make === value);
-  if (uncalled) throw new TypeError(`mixpanel.reducer.${uncalled[0]} must be called: add ()`);
+  for (const [home, all] of Object.entries({ mixpanel: reducerFunctions, quern: valueReducers })) {
+    const uncalled = Object.entries(all).find(([, make]) => make === value);
+    if (uncalled) throw new TypeError(`${home}.reducer.${uncalled[0]} must be called: add ()`);
+  }
   return { kind: "custom", callback: value as Callback };
 }

@@ -1,0 +1,149 @@
+// The map side of mapReduce: it numbers the keys, and runs a combiner that is a function.
+
+import { describe } from "./inspect";
+import { loopSupport } from "./loop_support";
+import { type Callback, isArray } from "./native";
+import { Operator, type Work } from "./operator";
+
+const { current } = loopSupport;
+
+const VALUES_PER_COMBINE = 1024;
+const MAX_KEY_DEPTH = 32;
+// Estimates, in bytes, of what holding each costs here and in native code.
+const KEY_BYTES = 320;
+const VALUE_BYTES = 16;
+const OBJECT_BYTES = 256;
+
+/** A key is what JSON makes of it. */
+function toKey(value: unknown, depth = 0): unknown {
+  if (typeof value === "string" || typeof value === "boolean") return value;
+  if (typeof value === "number") return Number.isFinite(value) ? value + 0 : null;
+  if (value === undefined || value === null) return null;
+  if (value instanceof Date) return value.toJSON();
+  if (isArray(value) && depth < MAX_KEY_DEPTH) {
+    return Array.from(value, (item) => toKey(item, depth + 1));
+  }
+  throw new TypeError(
+    `a key is a string, a number, a boolean, null or an array of those, not ${describe(value)}`,
+  );
+}
+
+export class Emitter extends Operator {
+  private room = 0;
+  private used = 0;
+  private scalars = new Map<unknown, number>();
+  private arrays = new Map<string, number>();
+  private keys: unknown[] = [];
+  /** How many of `keys` native code has. */
+  private known = 0;
+  /** By key: the values that wait for the combiner. */
+  private waiting: unknown[][] = [];
+  /** The key of each value in the output. */
+  private ids = new Int32Array(1024);
+  private readonly emit: (key: unknown, value: unknown) => void;
+
+  constructor(
+    map: Callback,
+    private readonly combine: Callback | undefined,
+  ) {
+    super(map);
+    this.emit = combine
+      ? (key, value) => {
+          this.hold(this.scalars.get(key) ?? this.find(key), value);
+        }
+      : (key, value) => {
+          this.put(this.scalars.get(key) ?? this.find(key), value);
+        };
+  }
+
+  override takeKeys(): unknown {
+    const added = this.keys.slice(this.known);
+    const restarted = this.known === 0;
+    this.known = this.keys.length;
+    return { ids: this.ids, added, restarted };
+  }
+
+  protected begin(_task: number, room: number): undefined {
+    this.room = room;
+    this.forget();
+  }
+
+  protected override *add(elements: unknown[]): Work {
+    for (let next = 0; next < elements.length; ) {
+      next = this.mapFrom(elements, next);
+      if (this.used > this.room) yield* this.end();
+      else if (this.out.length > this.rows) yield;
+    }
+  }
+
+  protected override *end(): Work {
+    for (let id = 0; id < this.waiting.length; id++) {
+      if (this.waiting[id].length > 0) this.release(id);
+      if (this.out.length > this.rows) yield;
+    }
+    // Native code must have the last keys before their numbers are given to others.
+    if (this.out.length > 1) yield;
+    this.forget();
+  }
+
+  /** Returns where it stopped, once the output or the table is full. */
+  private mapFrom(elements: unknown[], first: number): number {
+    const { callback: map, emit } = this;
+    let next = first;
+    do {
+      map((current.input = elements[next++]), emit);
+    } while (next < elements.length && this.out.length <= this.rows && this.used <= this.room);
+    return next;
+  }
+
+  private forget(): void {
+    this.scalars = new Map();
+    this.arrays = new Map();
+    this.keys = [];
+    this.waiting = [];
+    this.known = this.used = 0;
+  }
+
+  private find(given: unknown): number {
+    const key = toKey(given);
+    const name = isArray(key) ? JSON.stringify(key) : key;
+    const table: Map<unknown, number> = isArray(key) ? this.arrays : this.scalars;
+    let id = name === given ? undefined : table.get(name);
+    if (id !== undefined) return id;
+    id = this.keys.push(key) - 1;
+    table.set(name, id);
+    if (this.combine) this.waiting.push([]);
+    this.used += KEY_BYTES + (typeof name === "string" ? 4 * name.length : 0);
+    return id;
+  }
+
+  private put(id: number, value: unknown): void {
+    const row = this.out.push(value) - 2;
+    if (row === this.ids.length) {
+      const longer = new Int32Array(2 * row);
+      longer.set(this.ids);
+      this.ids = longer;
+    }
+    this.ids[row] = id;
+  }
+
+  private hold(id: number, value: unknown): void {
+    if (typeof value === "number") this.used += VALUE_BYTES;
+    else this.used += typeof value === "string" ? 2 * (VALUE_BYTES + value.length) : OBJECT_BYTES;
+    if (this.waiting[id].push(value) === VALUES_PER_COMBINE) {
+      this.release(id);
+      this.used -= VALUES_PER_COMBINE * VALUE_BYTES;
+    }
+  }
+
+  private release(id: number): void {
+    const { combine } = this;
+    const record = current.input;
+    const key = toKey(this.keys[id]);
+    const values = this.waiting[id];
+    this.waiting[id] = [];
+    current.input = { key, values };
+    this.put(id, combine?.(key, values));
+    current.input = record;
+  }
+}
