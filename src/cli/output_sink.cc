@@ -6,22 +6,25 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/error.h"
+
 namespace quern {
 namespace {
 
-ResultFormat FormatOfFile(const std::string& path) {
+std::string ExtensionOf(const std::string& path) {
   std::string extension = std::filesystem::path(path).extension();
   for (char& letter : extension) letter = static_cast<char>(std::tolower(letter & 0xFF));
-  if (extension == ".jsonl" || extension == ".ndjson") return ResultFormat::kJsonLines;
-  if (extension == ".csv") return ResultFormat::kCsv;
-  if (extension == ".tsv") return ResultFormat::kTsv;
-  if (extension == ".txt") return ResultFormat::kTable;
-  const auto unwritable = {".parquet", ".xlsx", ".xls", ".gz", ".zst", ".zip"};
-  if (std::ranges::count(unwritable, extension) == 0) return ResultFormat::kJson;
+  return extension;
+}
+
+// Other programs would take such a file for what it is not.
+void RefuseMisleadingName(const std::string& path) {
+  const auto unwritable = {".xlsx", ".xls", ".gz", ".zst", ".zip"};
+  if (std::ranges::count(unwritable, ExtensionOf(path)) == 0) return;
   throw Error(ErrorCode::kUsage,
-              "no format has the extension {}; use .json, .jsonl, .csv, .tsv or .txt, or give "
-              "--format",
-              extension);
+              "no format has the extension {}; use .json, .jsonl, .csv, .tsv, .parquet or .txt, or "
+              "give --format",
+              ExtensionOf(path));
 }
 
 size_t TableWidth(const OutputFile& output) {
@@ -33,40 +36,81 @@ size_t TableWidth(const OutputFile& output) {
 }  // namespace
 
 void OutputSink::Declare(Flags& flags, Content content) {
-  flags.Text("-o,--output", "PATH", "Write to a file, in the format of its extension", path_);
-  if (content == Content::kText) return;
-  flags.Choice<ResultFormat>("--format", "Default: a table on a terminal, otherwise JSON", format_,
+  declared_ = content;
+  flags.Text("-o,--output", "PATH",
+             "Write to a file, in the format of its extension, or to a file for each partition in "
+             "DIR/",
+             path_);
+  flags.Choice<ResultFormat>("--format",
+                             content == Content::kText
+                                 ? "Write keys and values in this format, instead of lines"
+                                 : "Default: a table on a terminal, otherwise JSON",
+                             format_,
                              {{"json", ResultFormat::kJson},
                               {"jsonl", ResultFormat::kJsonLines},
                               {"csv", ResultFormat::kCsv},
                               {"tsv", ResultFormat::kTsv},
-                              {"table", ResultFormat::kTable}});
+                              {"table", ResultFormat::kTable},
+                              {"parquet", ResultFormat::kParquet}});
 }
 
-void OutputSink::Open(Content content, std::function<void()> before_terminal) {
+bool OutputSink::wants_elements() const {
+  return format_ || FormatOfExtension(ExtensionOf(path_)).value_or(ResultFormat::kTable) !=
+                        ResultFormat::kTable;
+}
+
+void OutputSink::Open(Content content, const std::function<void()>& before_terminal) {
+  const bool lines = content == Content::kText && declared_ == Content::kText;
+  const bool elements = content == Content::kElements || (lines && wants_elements());
+  const std::filesystem::file_status old = std::filesystem::status(path_);
+  const bool folder = path_.ends_with('/') || is_directory(old) ||
+                      (lines && !exists(old) && ExtensionOf(path_).empty());
+  if (has_path() && folder && content != Content::kReport) return OpenFolder(elements);
+
+  if (!format_) RefuseMisleadingName(path_);
   OutputFile& file = file_.emplace(path_);
   const bool terminal = isatty(file.descriptor()) != 0;
-  sink_ = [&file, terminal, before_terminal = std::move(before_terminal)](std::string_view bytes) {
+  sink_ = [&file, terminal, before_terminal](uint32_t /*part*/, std::string_view bytes) {
     if (terminal) before_terminal();
     file.Write(bytes);
   };
-  if (content == Content::kText) return;
-  if (!format_) format_ = terminal ? ResultFormat::kTable : FormatOfFile(path_);
-  writer_ = MakeResultWriter(*format_, sink_, TableWidth(file));
+  if (!elements) return;
+  const ResultFormat format = format_.value_or(
+      terminal ? ResultFormat::kTable
+               : FormatOfExtension(ExtensionOf(path_)).value_or(ResultFormat::kJson));
+  if (terminal && format == ResultFormat::kParquet) {
+    throw Error(ErrorCode::kUsage, "Parquet is not for a terminal; name a file with -o");
+  }
+  writer_ = MakeResultWriter(format, std::bind_front(sink_, 0), TableWidth(file));
 }
 
-void OutputSink::Write(uint32_t /*partition*/, std::string lines) {
-  if (writer_) {
+void OutputSink::OpenFolder(bool elements) {
+  // In a name such as out.parquet/, the extension is the format of the parts.
+  const std::string named = ExtensionOf(path_.substr(0, path_.find_last_not_of('/') + 1));
+  const ResultFormat format =
+      format_.value_or(FormatOfExtension(named).value_or(ResultFormat::kJsonLines));
+  OutputFolder& folder = folder_.emplace(path_, std::string(elements ? ExtensionFor(format) : ""));
+  sink_ = std::bind_front(&OutputFolder::Append, &folder);
+  if (elements) parts_ = MakePartWriter(format, sink_);
+  Write(0, "");
+}
+
+void OutputSink::Write(uint32_t partition, std::string lines) {
+  if (parts_) {
+    parts_->Write(partition, std::move(lines));
+  } else if (!writer_) {
+    sink_(partition, lines);
+  } else if (!lines.empty()) {
     writer_->Write(std::move(lines));
-  } else {
-    sink_(lines);
   }
-  file_.value().Flush();
+  if (file_) file_->Flush();
 }
 
 void OutputSink::Commit() {
   if (writer_) writer_->Finish();
-  file_.value().Commit();
+  if (parts_) parts_->Finish();
+  if (file_) file_->Commit();
+  if (folder_) folder_->Commit();
 }
 
 }  // namespace quern

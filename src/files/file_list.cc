@@ -154,6 +154,13 @@ std::vector<InputFile> FindFiles(std::span<const std::string> patterns,
   return std::move(finder.files);
 }
 
+InputFile FindFile(const std::string& path, const TaskEnvironment& environment) {
+  std::vector<InputFile> files = FindFiles({&path, 1}, environment);
+  if (files.size() == 1) return std::move(files[0]);
+  throw Error(ErrorCode::kBadInput, "'{}' names {} files, where one is expected", path,
+              files.size());
+}
+
 std::string FingerprintOf(std::span<const InputFile> files) {
   uint64_t hash = 0;
   for (const InputFile& file : files) {

@@ -23,6 +23,9 @@ struct InputFile {
 std::vector<InputFile> FindFiles(std::span<const std::string> patterns,
                                  const TaskEnvironment& environment);
 
+// The same, for a path that must name just one file.
+InputFile FindFile(const std::string& path, const TaskEnvironment& environment);
+
 // Changes when the list does, or a file's size or time.
 std::string FingerprintOf(std::span<const InputFile> files);
 

@@ -61,4 +61,19 @@ void OpenContent(const InputFile& file,
   Module<UnpackModule>().unpack(bytes, file.name, use);
 }
 
+std::unique_ptr<ByteStream> OpenSingleContent(const InputFile& file) {
+  class Decompressed final : public ByteStream {
+   public:
+    explicit Decompressed(const InputFile& file)
+        : bytes_(file), content_(Module<UnpackModule>().decompress(bytes_)) {}
+    size_t Read(char* into, size_t size) override { return content_->Read(into, size); }
+
+   private:
+    FileRange bytes_;
+    std::unique_ptr<ByteStream> content_;
+  };
+  if (IsCompressed(file)) return std::make_unique<Decompressed>(file);
+  return std::make_unique<FileRange>(file);
+}
+
 }  // namespace quern

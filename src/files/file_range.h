@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -35,5 +36,8 @@ bool IsCompressed(const InputFile& file);
 // archive, with any compression undone.
 void OpenContent(const InputFile& file,
                  const std::function<void(const std::string&, ByteStream&)>& use);
+
+// The same for a file that is no archive.
+std::unique_ptr<ByteStream> OpenSingleContent(const InputFile& file);
 
 }  // namespace quern

@@ -171,12 +171,19 @@ std::vector<uint64_t> TextFiles::SplitBytes() const {
 }
 
 std::string TextFiles::Head(size_t file) const {
-  std::string head;
-  const auto keep = [&](const std::string&, ByteStream& content) {
-    if (head.empty()) head = TextReader(content, options_.encoding, kChunkBytes).head();
+  std::string first;
+  ForEachHead(file, [&](std::string_view head) {
+    if (first.empty()) first = head;
+  });
+  return first;
+}
+
+void TextFiles::ForEachHead(size_t file, const std::function<void(std::string_view)>& use) const {
+  const auto open = [&](const std::string&, ByteStream& content) {
+    const TextReader reader(content, options_.encoding, kChunkBytes);
+    if (!reader.head().empty()) use(reader.head());
   };
-  Placing([&] { return files_[file].name + ": "; }, [&] { OpenContent(files_[file], keep); });
-  return head;
+  Placing([&] { return files_[file].name + ": "; }, [&] { OpenContent(files_[file], open); });
 }
 
 void TextFiles::Read(size_t split, const Recognise& recognise, const TakeChunk& take) const {

@@ -70,6 +70,8 @@ class TextFiles {
 
   // The first megabyte of the text of files()[file], or of the first member of an archive.
   std::string Head(size_t file) const;
+  // The same for every member that is not empty.
+  void ForEachHead(size_t file, const std::function<void(std::string_view)>& use) const;
 
  private:
   // The records whose last byte is in this range.

@@ -2,14 +2,8 @@
 
 #include <algorithm>
 
-#include "base/error.h"
-#include "base/units.h"
-
 namespace quern {
 namespace {
-
-// Rows that use ids as field names would otherwise make a file of rows times rows cells.
-constexpr size_t kMaxColumns = 16384;
 
 bool StartsFormula(std::string_view text) {
   const size_t start = text.find_first_not_of(' ');
@@ -28,14 +22,8 @@ bool NeedsQuotes(char byte) {
 }  // namespace
 
 void CsvWriter::Print(Grid& grid) {
-  const std::vector<std::string> header = grid.Header();
+  const std::vector<std::string> header = NarrowHeader(grid);
   if (header.empty()) return;
-  if (header.size() > kMaxColumns) {
-    throw Error(ErrorCode::kSizeLimit,
-                "the result has {} columns, and the limit is {}; return rows instead of an object "
-                "with many fields, or ask for JSON",
-                FormatCount(header.size()), FormatCount(kMaxColumns));
-  }
   std::vector<Cell> row;
   row.reserve(header.size());
   for (const std::string& name : header) row.push_back({.kind = Cell::Kind::kText, .text = name});

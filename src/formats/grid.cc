@@ -8,7 +8,9 @@
 #include <map>
 
 #include "base/bytes.h"
+#include "base/datetime.h"
 #include "base/file_system.h"
+#include "base/short_text.h"
 
 namespace quern {
 namespace {
@@ -26,14 +28,35 @@ struct Path {
   std::string name;
   std::vector<Path*> children;
   std::map<std::string_view, Path*> by_name;
-  bool has_values = false;  // Other than null.
+  size_t next = 0;  // The child that is likely to come next.
+  uint8_t holds = 0;
   uint32_t column = kNone;
 };
+
+// Rows of (path, kind, text), each ended by kNone: first those in the file, then the rest.
+struct Part {
+  std::vector<std::pair<uint64_t, size_t>> spilled;
+  ByteWriter held;
+  uint64_t rows = 0;
+};
+
+Grid::Holds KindOfLiteral(std::string_view text) {
+  if (text[0] == 't' || text[0] == 'f') return Grid::kBooleans;
+  const bool whole = std::ranges::all_of(text, [](char c) { return c != '.' && c <= '9'; });
+  return whole && text.size() <= 18 ? Grid::kIntegers : Grid::kFractions;
+}
+
+Grid::Holds KindOfString(std::string_view text) {
+  return text.size() == 24 && text.back() == 'Z' && ParseDateTime(text) ? Grid::kDates
+                                                                        : Grid::kStrings;
+}
 
 }  // namespace
 
 class Grid::Impl {
  public:
+  void SelectPart(uint32_t part) { part_ = &parts_[part]; }
+
   void Add(std::string lines) {
     // The parser takes a scalar as a value only inside an array.
     std::ranges::replace(lines, '\n', ',');
@@ -41,36 +64,45 @@ class Grid::Impl {
     lines.insert(0, "[");
     json::document document = parser_.iterate(simdjson::pad_with_reserve(lines));
     for (json::value element : document.get_array()) {
+      const size_t before = part_->held.bytes().size();
       Flatten(element, element.is_scalar() ? Child(root(), "value") : root(), 0);
-      chunk_.Put(kNone);
-      ++rows_;
-      if (chunk_.bytes().size() >= kChunkBytes) Spill();
+      part_->held.Put(kNone);
+      ++part_->rows;
+      held_ += part_->held.bytes().size() - before;
+      if (held_ >= kChunkBytes) Spill();
     }
   }
 
-  uint64_t rows() const { return rows_; }
+  uint64_t rows() const { return part_->rows; }
+  uint8_t holds(size_t column) const { return holds_[column]; }
 
   std::vector<std::string> Header() {
     if (root().by_name.contains("value")) {
       std::ranges::stable_partition(root().children, [](auto path) { return path->name == "key"; });
     }
     std::vector<std::string> header;
+    holds_.clear();
     for (Path* path : root().children) NameColumns(*path, path->name, header);
-    if (header.empty() && rows_ > 0) header.emplace_back("value");
+    if (header.empty() && (held_ > 0 || spill_)) header.emplace_back("value");
+    holds_.resize(header.size());
     return header;
   }
 
   void ForEachRow(const std::function<void(std::span<const Cell>)>& visit) {
-    for (size_t i = 1; i < spill_ends_.size(); ++i) {
-      ReadChunk(spill_->Read(spill_ends_[i - 1], spill_ends_[i] - spill_ends_[i - 1]), visit);
-    }
-    ReadChunk(chunk_.bytes(), visit);
+    for (const auto& [start, size] : part_->spilled) ReadChunk(spill_->Read(start, size), visit);
+    ReadChunk(part_->held.bytes(), visit);
   }
 
  private:
   Path& root() { return paths_.front(); }
 
   Path& Child(Path& parent, std::string_view name) {
+    if (parent.next >= parent.children.size()) parent.next = 0;
+    for (size_t i = parent.next; i < std::min(parent.next + 4, parent.children.size()); ++i) {
+      if (!SameText(parent.children[i]->name, name)) continue;
+      parent.next = i + 1;
+      return *parent.children[i];
+    }
     if (const auto found = parent.by_name.find(name); found != parent.by_name.end()) {
       return *found->second;
     }
@@ -86,17 +118,22 @@ class Grid::Impl {
         return FlattenObject(value.get_object(), path, depth);
       case json::json_type::array:
         return FlattenArray(value.get_array(), path, depth);
-      case json::json_type::string:
-        return Put(path, Cell::Kind::kText, value.get_string(/*allow_replacement=*/true));
+      case json::json_type::string: {
+        const std::string_view text = value.get_string(/*allow_replacement=*/true);
+        return Put(path, Cell::Kind::kText, text, KindOfString(text));
+      }
       case json::json_type::null:
-        return Put(path, Cell::Kind::kNull, "");
-      default:
-        return Put(path, Cell::Kind::kLiteral, value.raw_json_token());
+        return Put(path, Cell::Kind::kNull, "", 0);
+      default: {
+        const std::string_view text = value.raw_json_token();
+        return Put(path, Cell::Kind::kLiteral, text, KindOfLiteral(text));
+      }
     }
   }
 
   void FlattenObject(json::object object, Path& path, int depth) {
-    if (depth >= kMaxSpreadDepth) return Put(path, Cell::Kind::kText, object.raw_json());
+    if (depth >= kMaxSpreadDepth) return Put(path, Cell::Kind::kText, object.raw_json(), kJson);
+    path.next = 0;
     for (json::field field : object) {
       Path& child = Child(path, field.unescaped_key(/*allow_replacement=*/true));
       Flatten(field.value(), child, depth + 1);
@@ -107,31 +144,39 @@ class Grid::Impl {
     const bool key = depth == 1 && path.name == "key";
     const bool whole = depth == 0 || (depth == 1 && path.name == "value");
     if (!key && (!whole || array.count_elements().value() > kMaxSpreadItems)) {
-      return Put(depth == 0 ? Child(path, "value") : path, Cell::Kind::kText, array.raw_json());
+      return Put(depth == 0 ? Child(path, "value") : path, Cell::Kind::kText, array.raw_json(),
+                 kJson);
     }
     size_t index = 0;
     for (json::value item : array) Flatten(item, Child(path, std::to_string(index++)), depth + 1);
   }
 
-  void Put(Path& path, Cell::Kind kind, std::string_view text) {
-    path.has_values |= kind != Cell::Kind::kNull;
-    chunk_.Put(path.id);
-    chunk_.Put(kind);
-    chunk_.Put(text);
+  void Put(Path& path, Cell::Kind kind, std::string_view text, uint8_t holds) {
+    path.holds |= holds;
+    part_->held.Put(path.id);
+    part_->held.Put(kind);
+    part_->held.Put(text);
   }
 
   void Spill() {
     if (!spill_) spill_ = LocalFileSystem().CreateScratch(std::filesystem::temp_directory_path());
-    spill_->Write(spill_ends_.back(), chunk_.bytes());
-    spill_ends_.push_back(spill_ends_.back() + chunk_.bytes().size());
-    chunk_.bytes().clear();
+    for (auto& [number, part] : parts_) {
+      std::string& bytes = part.held.bytes();
+      if (bytes.empty()) continue;
+      spill_->Write(spilled_, bytes);
+      spilled_ += part.spilled.emplace_back(spilled_, bytes.size()).second;
+      bytes.clear();
+      if (parts_.size() > 1) bytes.shrink_to_fit();
+    }
+    held_ = 0;
   }
 
   // A null in the place of other rows' objects needs no column of its own.
-  static void NameColumns(Path& path, const std::string& name, std::vector<std::string>& header) {
-    if (path.has_values || path.children.empty()) {
+  void NameColumns(Path& path, const std::string& name, std::vector<std::string>& header) {
+    if (path.holds != 0 || path.children.empty()) {
       path.column = static_cast<uint32_t>(header.size());
       header.push_back(name);
+      holds_.push_back(path.holds);
     }
     for (Path* child : path.children) NameColumns(*child, name + "." + child->name, header);
   }
@@ -153,18 +198,22 @@ class Grid::Impl {
 
   json::parser parser_;
   std::deque<Path> paths_ = std::deque<Path>(1);
-  uint64_t rows_ = 0;
-  ByteWriter chunk_;  // Rows of (path, kind, text), each ended by kNone.
+  std::vector<uint8_t> holds_;
+  std::map<uint32_t, Part> parts_;
+  Part* part_ = &parts_[0];
+  size_t held_ = 0;
   std::unique_ptr<ScratchFile> spill_;
-  std::vector<uint64_t> spill_ends_ = {0};
+  uint64_t spilled_ = 0;
 };
 
 Grid::Grid() : impl_(std::make_unique<Impl>()) {}
 Grid::~Grid() = default;
 
+void Grid::SelectPart(uint32_t part) { impl_->SelectPart(part); }
 void Grid::Add(std::string lines) { impl_->Add(std::move(lines)); }
 uint64_t Grid::rows() const { return impl_->rows(); }
 std::vector<std::string> Grid::Header() { return impl_->Header(); }
+uint8_t Grid::holds(size_t column) const { return impl_->holds(column); }
 
 void Grid::ForEachRow(const std::function<void(std::span<const Cell>)>& visit) const {
   impl_->ForEachRow(visit);

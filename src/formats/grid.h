@@ -27,8 +27,22 @@ struct Cell {
 // Rows beyond the first few megabytes wait in a temporary file.
 class Grid {
  public:
+  // What the cells of a column are, nulls aside. A date is text as toISOString gives it.
+  enum Holds : uint8_t {
+    kBooleans = 1,
+    kIntegers = 2,
+    kFractions = 4,
+    kDates = 8,
+    kStrings = 16,
+    kJson = 32,
+  };
+
   Grid();
   ~Grid();
+
+  // The rows are in numbered parts, which share their columns. Add, rows and ForEachRow work on the
+  // selected one, at first 0.
+  void SelectPart(uint32_t part);
 
   // Adds a row for each line of JSON.
   void Add(std::string lines);
@@ -38,6 +52,8 @@ class Grid {
   // Ends the adding, and names the columns. Those of a group's key come first, and the rest as they
   // first appeared, with the fields of an object side by side.
   std::vector<std::string> Header();
+  // After Header: bits of Holds.
+  uint8_t holds(size_t column) const;
 
   // After Header: each row's cells, in no order. A row has no cell for a field that it lacks.
   void ForEachRow(const std::function<void(std::span<const Cell>)>& visit) const;

@@ -2,7 +2,10 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "base/error.h"
+#include "base/units.h"
 #include "formats/grid.h"
 #include "formats/result_writer.h"
 
@@ -14,15 +17,29 @@ class GridWriter : public ResultWriter {
   explicit GridWriter(ByteSink sink) : sink_(std::move(sink)) {}
 
   void Write(std::string lines) final { grid_.Add(std::move(lines)); }
+  void Finish() final { WriteAll(grid_); }
 
-  void Finish() final {
-    Print(grid_);
+  // In place of the two above.
+  void WriteAll(Grid& grid) {
+    Print(grid);
     if (!out_.empty()) sink_(out_);
   }
 
  protected:
   virtual void Print(Grid& grid) = 0;
 
+  // Rows that use ids as field names would make a file of rows times rows cells.
+  static std::vector<std::string> NarrowHeader(Grid& grid) {
+    constexpr size_t kMaxColumns = 16384;
+    std::vector<std::string> header = grid.Header();
+    if (header.size() <= kMaxColumns) return header;
+    throw Error(ErrorCode::kSizeLimit,
+                "the result has {} columns, and the limit is {}; return rows instead of an object "
+                "with many fields, or ask for JSON",
+                FormatCount(header.size()), FormatCount(kMaxColumns));
+  }
+
+  const ByteSink& sink() const { return sink_; }
   std::string& out() { return out_; }
 
   void EndLine() {

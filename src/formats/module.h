@@ -18,6 +18,7 @@ struct ParquetModule {
 struct UnpackModule {
   static constexpr std::string_view kName = "unpack";
   decltype(&Unpack) unpack;
+  decltype(&Decompress) decompress;
 };
 
 const void* LoadModule(std::string_view name);

@@ -35,7 +35,7 @@ class FieldMaker {
         return SetNumber(field, static_cast<uint64_t>(column.integers[row]));
       case Type::kNumber:
         if (!std::isfinite(column.numbers[row])) return Set(field, Kind::kNull, {});
-        return Set(field, Kind::kNumber, {}, column.numbers[row]);
+        return SetDouble(field, column.numbers[row]);
       case Type::kTime:
         return Set(field, Kind::kString, TimeText(column.integers[row]));
       case Type::kText:
@@ -53,9 +53,15 @@ class FieldMaker {
     field.number = number;
   }
 
-  void SetNumber(Field& field, auto integer) {
-    const char* const end = std::to_chars(text_.begin(), text_.end(), integer).ptr;
-    Set(field, Kind::kNumber, {text_.data(), end}, static_cast<double>(integer));
+  void SetNumber(Field& field, auto number) {
+    const char* const end = std::to_chars(text_.begin(), text_.end(), number).ptr;
+    Set(field, Kind::kNumber, {text_.data(), end}, static_cast<double>(number));
+  }
+
+  // Ids and times are often stored as doubles, so a whole number has all its digits.
+  void SetDouble(Field& field, double number) {
+    const bool whole = std::abs(number) < 9e18 && number == std::trunc(number);
+    return whole ? SetNumber(field, static_cast<int64_t>(number)) : SetNumber(field, number);
   }
 
   std::string_view TimeText(int64_t microseconds) {

@@ -30,12 +30,21 @@ class Archive final : public ByteStream {
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(archive_.get(), &entry);
     if (status != ARCHIVE_WARN) Require(status);  // The warnings are about the names of entries.
-    return status == ARCHIVE_EOF ? nullptr : entry;
+    ended_ = status == ARCHIVE_EOF;
+    return ended_ ? nullptr : entry;
   }
   bool is_zip() const { return archive_format(archive_.get()) == ARCHIVE_FORMAT_ZIP; }
 
   size_t Read(char* into, size_t size) override {
-    return Require(archive_read_data(archive_.get(), into, size));
+    if (ended_) return 0;
+    // A file that is not packed needs no copy, once the bytes that the library has seen are out.
+    if (archive_filter_count(archive_.get()) == 1 && !is_zip()) {
+      if (given_ == fed_) return input_.Read(into, size);
+      size = std::min<uint64_t>(size, fed_ - given_);
+    }
+    const size_t count = Require(archive_read_data(archive_.get(), into, size));
+    given_ += count;
+    return count;
   }
 
  private:
@@ -43,7 +52,9 @@ class Archive final : public ByteStream {
     auto& self = *static_cast<Archive*>(data);
     *block = self.block_.data();
     try {
-      return static_cast<la_ssize_t>(self.input_.Read(self.block_.data(), self.block_.size()));
+      const size_t count = self.input_.Read(self.block_.data(), self.block_.size());
+      self.fed_ += count;
+      return static_cast<la_ssize_t>(count);
     } catch (...) {
       self.input_error_ = std::current_exception();
       return ARCHIVE_FATAL;
@@ -60,12 +71,21 @@ class Archive final : public ByteStream {
 
   ByteStream& input_;
   Buffer<char> block_ = Buffer<char>(128 << 10);
+  bool ended_ = false;
+  uint64_t fed_ = 0;
+  uint64_t given_ = 0;
   std::exception_ptr input_error_;
   std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
                                                                   archive_read_free};
 };
 
 }  // namespace
+
+std::unique_ptr<ByteStream> Decompress(ByteStream& input) {
+  auto archive = std::make_unique<Archive>(input, /*may_be_zip=*/false);
+  archive->NextEntry();
+  return archive;
+}
 
 void Unpack(ByteStream& input, const std::string& name,
             const std::function<void(const std::string&, ByteStream&)>& use) {

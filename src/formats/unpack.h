@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "base/file_system.h"
@@ -12,5 +13,8 @@ namespace quern {
 // kBadInput.
 void Unpack(ByteStream& input, const std::string& name,
             const std::function<void(const std::string&, ByteStream&)>& use);
+
+// The content of `input`, which outlives the result, with any compression undone.
+std::unique_ptr<ByteStream> Decompress(ByteStream& input);
 
 }  // namespace quern

@@ -1,3 +1,3 @@
 #include "formats/module.h"
 
-extern "C" const quern::UnpackModule quern_module = {quern::Unpack};
+extern "C" const quern::UnpackModule quern_module = {quern::Unpack, quern::Decompress};

@@ -1,0 +1,3 @@
+function main() {
+  return quern.files(params.path).groupBy(["country"], mixpanel.reducer.sum("price"));
+}

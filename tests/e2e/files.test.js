@@ -1,0 +1,178 @@
+// What query files cannot reach: binary inputs, folders, outputs and the server's limits.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { test } from "node:test";
+import zlib from "node:zlib";
+
+import { newFolder, quern, script } from "./harness.js";
+import { serve } from "./server.js";
+
+const SAMPLES = path.join(import.meta.dirname, "../samples");
+
+function folderWith(files) {
+  const folder = newFolder();
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), content);
+  }
+  return folder;
+}
+
+const run = (cwd, expression, ...flags) => quern(["run", "-e", script(expression), ...flags], { cwd });
+const read = (...parts) => fs.readFileSync(path.join(...parts), "utf8");
+
+async function result(cwd, expression, ...flags) {
+  const { status, stdout, stderr } = await run(cwd, expression, ...flags);
+  assert.equal(status, 0, stderr);
+  return stdout && JSON.parse(stdout);
+}
+
+test("a folder of plain, compressed and UTF-16 files reads as one table", async () => {
+  const cwd = folderWith({
+    "in/a.csv": "n,word\r\n1,één\r\n",
+    "in/deep/b.csv.gz": zlib.gzipSync("word;n\ntwee;2,5\n"),
+    "in/deep/c.csv.zst": zlib.zstdCompressSync("n,extra\n3,x\n"),
+    "in/e.tsv": Buffer.from("\ufeffn\tword\n4\tvier\n", "utf16le"),
+    "in/_SUCCESS": "n\n9\n",
+    "in/.hidden.csv": "n\n9\n",
+  });
+  assert.deepEqual(await result(cwd, 'quern.files("in")'), [
+    { n: 1, word: "één" },
+    { n: 2.5, word: "twee" },
+    { n: 3, extra: "x" },
+    { n: 4, word: "vier" },
+  ]);
+  const opened = 'quern.files("**/a.csv").map(() => [...quern.open("in/deep/b.csv.gz")])';
+  assert.deepEqual(await result(cwd, opened), [["word;n", "twee;2,5"]]);
+});
+
+test("a compressed file that is cut short is an error", async () => {
+  const whole = zlib.gzipSync(Array.from({ length: 5000 }, (_, n) => `${n}\n`).join(""));
+  const cwd = folderWith({ "a.gz": whole.subarray(0, whole.length / 2) });
+  const { status, stderr } = await run(cwd, 'quern.files("a.gz")');
+  assert.equal(status, 1);
+  assert.match(stderr, /a\.gz.*cut short/);
+});
+
+test("SQLite tables are split by key, and views are read too", async () => {
+  const cwd = newFolder();
+  const database = new DatabaseSync(path.join(cwd, "shop.db"));
+  database.exec(`
+    CREATE TABLE "big ""one" (n INTEGER, pad TEXT);
+    WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 9000)
+      INSERT INTO "big ""one" SELECT n, printf('%1000d', n) FROM c;
+    CREATE TABLE kinds (id PRIMARY KEY, value) WITHOUT ROWID;
+    INSERT INTO kinds VALUES (3, NULL), (1, 9007199254740993), (2, x'00ff'), (4, 0.5);
+    CREATE VIEW few AS SELECT n FROM "big ""one" WHERE n < 3;`);
+  database.close();
+  const total = `quern.sqlite("shop.db", 'big "one').reduce(mixpanel.reducer.sum("n"))`;
+  assert.deepEqual(await result(cwd, total, "--stats", "stats.json"), [(9000 * 9001) / 2]);
+  assert.ok(JSON.parse(read(cwd, "stats.json")).stages[0].tasks > 1);
+  assert.deepEqual(await result(cwd, 'quern.sqlite("shop.db", "kinds").map("value")'), [
+    "9007199254740993",
+    "00ff",
+    null,
+    0.5,
+  ]);
+  assert.deepEqual(await result(cwd, 'quern.sqlite("shop.db", "few")'), [{ n: 1 }, { n: 2 }]);
+  assert.match((await run(cwd, 'quern.sqlite("shop.db", "x")')).stderr, /no table 'x'.*'kinds'/);
+});
+
+// DuckDB wrote the file, from the statement in types.sql.
+test("Parquet's types become JavaScript's", async () => {
+  assert.deepEqual(await result(SAMPLES, 'quern.files("types.parquet")'), [
+    {
+      id: "9007199254740993",
+      price: 12.34,
+      paid: true,
+      at: "2024-03-01T09:00:00.123Z",
+      day: "1969-12-31T00:00:00.000Z",
+      key: "123e4567-e89b-12d3-a456-426614174000",
+      user: { name: "é", tags: ["a", null] },
+      counts: { 1: 2 },
+      extra: { a: [1] },
+    },
+    Object.fromEntries("id price paid at day key user counts extra".split(" ").map((n) => [n, null])),
+  ]);
+});
+
+test("a result comes back from Parquet with its types", async () => {
+  const cwd = folderWith({ "n.txt": "1\n2\n" });
+  const rows = "n => ({n: +n, half: n / 2, odd: n == 1, at: new Date(+n), list: [n], mixed: n == 1 ? 1 : 'b'})";
+  await result(cwd, `quern.files("n.txt").map(${rows})`, "-o", "out.parquet");
+  assert.deepEqual(await result(cwd, 'quern.files("out.parquet").map(r => ({...r, at: r.at.getTime()}))'), [
+    { n: 1, half: 0.5, odd: true, at: 1, list: ["1"], mixed: "1" },
+    { n: 2, half: 1, odd: false, at: 2, list: ["2"], mixed: "b" },
+  ]);
+  fs.truncateSync(path.join(cwd, "out.parquet"), 200);
+  assert.match((await run(cwd, 'quern.files("out.parquet")')).stderr, /out\.parquet: .*cut short/);
+});
+
+test("a folder gets a file for each partition, and only when the job succeeds", async () => {
+  const cwd = folderWith({ "words.txt": "=1+1\nb\nb\n" });
+  const count = (partitions) => `quern.files("words.txt").mapReduce({
+    map: (word, emit) => emit(word, 1), reduce: mixpanel.reducer.sum(),
+    partitions: ${partitions}, partitionBy: (word) => (word == "b" ? 1 : 0)})`;
+  const list = (name) => fs.readdirSync(path.join(cwd, name));
+  await result(cwd, count(3), "-o", "out/", "--format", "csv");
+  assert.deepEqual(
+    list("out").map((name) => [name, read(cwd, "out", name)]),
+    [
+      ["_SUCCESS", ""],
+      ["part-00000.csv", "key,value\n'=1+1,1\n"],
+      ["part-00001.csv", "key,value\nb,2\n"],
+      ["part-00002.csv", "key,value\n"],
+    ],
+  );
+
+  fs.writeFileSync(path.join(cwd, "out/notes.txt"), "mine");
+  const before = list("out");
+  for (const target of ["out", "new/", "new.csv"]) {
+    const failed = await run(cwd, 'quern.files("words.txt").map(word => word.a.b)', "-o", target);
+    assert.equal(failed.status, 1);
+  }
+  assert.deepEqual([list("."), list("out")], [["out", "words.txt"], before]);
+
+  await result(cwd, count(2), "-o", "out");
+  assert.deepEqual(list("out"), ["_SUCCESS", "notes.txt", "part-00000.jsonl", "part-00001.jsonl"]);
+});
+
+test("output that does not fit is an error, and leaves nothing", async () => {
+  const cwd = folderWith({ "n.txt": Array.from({ length: 9000 }, (_, n) => n * 7919).join("\n") });
+  const program = path.join(import.meta.dirname, "../../build/bin/quern");
+  for (const target of ["out.csv", "out.parquet", "out/"]) {
+    const limited = ["-c", 'trap "" XFSZ; ulimit -f 8; exec "$@"', "sh", program];
+    const args = [...limited, "run", "-e", script('quern.files("n.txt")'), "-o", target];
+    const { status, stderr } = await quern(args, { cwd, program: "/bin/sh" });
+    assert.equal(status, 1);
+    assert.match(stderr, /cannot write out.*File too large/);
+    assert.deepEqual(fs.readdirSync(cwd), ["n.txt"]);
+  }
+});
+
+test("over HTTP, what is outside the allowed folder looks as if it did not exist", async () => {
+  const root = folderWith({ "open/a.txt": "in\n", "open2/b.txt": "out\n", "shut/b.txt": "out\n" });
+  fs.symlinkSync("../shut/b.txt", path.join(root, "open/link.txt"));
+  fs.symlinkSync("../shut", path.join(root, "open/folder"));
+  const server = await serve(undefined, "--allow-files", path.join(root, "open"));
+  for (const pattern of [`${root}/open`, "a.txt", "**/*.txt"]) {
+    assert.deepEqual(await server.query(`quern.files("${pattern}")`), ["in"]);
+  }
+  const paths = ["link.txt", "folder/b.txt", "../shut/b.txt", `${root}/open2/b.txt`, `${root}/*/a.txt`];
+  for (const call of ['files("@")', 'sqlite("@", "t")', 'open("@")', 'glob("@")']) {
+    const answer = async (name) => {
+      const reply = await server.jql(script(`quern.${call.replace("@", () => name)}`));
+      return [reply.status, reply.text.match(/no file matches '.*?' in the folders/)?.[0].replace(name, "")];
+    };
+    const missing = await answer("nothing.txt");
+    assert.ok(missing[0] >= 400 && missing[0] < 500 && missing[1], String(missing));
+    for (const name of paths) assert.deepEqual(await answer(name), missing);
+  }
+  await server.stop();
+
+  const closed = await serve();
+  assert.match((await closed.jql(script(`quern.files("${root}/open")`))).text, /--allow-files/);
+  await closed.stop();
+});
