@@ -9,15 +9,15 @@ const BYTES_AT_ONCE = 1 << 20;
 const FORMATS = ["lines", "csv", "tsv", "json", "jsonl", "parquet"];
 
 /** What an option must be, in words and as a test. */
-type Rule = [string, (value: unknown) => boolean];
+export type Rule = [string, (value: unknown) => boolean];
 
 const isText = (value: unknown): value is string => typeof value === "string";
 const isBoolean = (value: unknown): boolean => typeof value === "boolean";
-const isTexts = (value: unknown): value is string[] => isArray(value) && value.every(isText);
+export const isTexts = (value: unknown): value is string[] => isArray(value) && value.every(isText);
 
-const BOOLEAN: Rule = ["true or false", isBoolean];
+export const BOOLEAN: Rule = ["true or false", isBoolean];
 const BOOLEAN_OR_NAMES: Rule = ["true, false or a list of names", (v) => isBoolean(v) || isTexts(v)];
-const ENCODING: Rule = ['a name such as "windows-1252"', isText];
+export const ENCODING: Rule = ['a name such as "windows-1252"', isText];
 
 const FILE_OPTIONS: Record<string, Rule> = {
   format: [`one of ${FORMATS.join(", ")}`, (v) => isText(v) && FORMATS.includes(v)],
@@ -32,7 +32,7 @@ const FILE_OPTIONS: Record<string, Rule> = {
   split: BOOLEAN,
 };
 
-function checkOptions(
+export function checkOptions(
   given: unknown,
   rules: Record<string, Rule>,
   owner: string,
@@ -55,7 +55,7 @@ function toText(value: unknown, what: string, owner: string): string {
   throw new TypeError(`${owner} takes ${what}, not ${describe(value)}`);
 }
 
-function toPatterns(value: unknown, owner: string): string[] {
+export function toPatterns(value: unknown, owner: string): string[] {
   if (isTexts(value)) return [...value];
   return [toText(value, "a path, a glob or a list of them", owner)];
 }
