@@ -1,15 +1,14 @@
-"""The modes that use the shop's log: whole process, warm, import and scale."""
+"""The modes that use the shop's log: whole process, warm and scale."""
 
 import json
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from statistics import geometric_mean
 
 from bench import shop_log
 from bench.answers import difference, to_rows
-from bench.dataset import Dataset, remove
-from bench.measure import disk_bytes, median_time, peak_memory, run
+from bench.dataset import Dataset
+from bench.measure import median_time, peak_memory, run
 from bench.peers import Timing, time_peer
 from bench.report import Report, megabytes, milliseconds
 from bench.settings import Settings
@@ -87,24 +86,6 @@ def warm(settings: Settings, report: Report) -> None:
     report.row("**Geometric mean**", *[""] * (len(peers) + 1), *means, "")
 
 
-def importing(settings: Settings, report: Report) -> None:
-    """time to import the export, and size on disk"""
-    data = _shop(settings)
-    title = f"Import, {data.events:,} events in {megabytes(disk_bytes(data.export()))} MB of JSON"
-    report.table(title, ["Engine", "Seconds", "Events a second", "MB on disk"])
-    loaders: dict[str, Callable[[Path], float]] = {
-        "Quern": data.import_quern,
-        "DuckDB": data.import_duckdb,
-    }
-    scratch = data.folder / "scratch"
-    for engine, load in loaders.items():
-        remove(scratch)
-        time = load(scratch)
-        size = megabytes(disk_bytes(scratch))
-        report.row(engine, f"{time:.1f}", f"{data.events / time:,.0f}", size)
-    remove(scratch)
-
-
 def scale(settings: Settings, report: Report) -> None:
     """one worker against two, and time and memory on ten times the events"""
     small, large = _shop(settings), _shop(settings, times=10)
@@ -127,4 +108,4 @@ def scale(settings: Settings, report: Report) -> None:
     report.row("**Geometric mean**", "", "", "", *means, "", "", "")
 
 
-MODES = {"process": whole_process, "warm": warm, "import": importing, "scale": scale}
+MODES = {"process": whole_process, "warm": warm, "scale": scale}

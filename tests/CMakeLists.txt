@@ -3,6 +3,7 @@ find_package(rapidcheck REQUIRED)
 
 # One program holds every C++ test. Each folder of unit/ tests the folder of src/ with its name.
 quern_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+list(FILTER sources EXCLUDE REGEX "/fuzz/parsers/")
 add_executable(quern-tests EXCLUDE_FROM_ALL ${sources})
 target_include_directories(quern-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(quern-tests PRIVATE -O0)
@@ -14,3 +15,5 @@ foreach(layer base plan store shuffle formats ingest files mine behavior stream 
     target_link_libraries(quern-tests PRIVATE quern_${layer})
   endif()
 endforeach()
+
+add_subdirectory(fuzz/parsers)

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/command.h"
+#include "cli/import_flags.h"
 #include "cli/interrupt.h"
 #include "store/compaction.h"
 
@@ -10,8 +11,7 @@ namespace {
 class CompactCommand : public Command {
   void Declare(Flags& flags) override {
     flags.Store(store_);
-    flags.Size("--memory", "How much memory to use before spilling to disk", memory_);
-    flags.Count("--workers", "How many threads to use; by default one a core", threads_, 1, 1024);
+    DeclareWriterFlags(flags, memory_, threads_);
   }
 
   void Run() override {

@@ -9,18 +9,19 @@ namespace {
 
 class ImportCommand : public Command {
   void Declare(Flags& flags) override {
-    flags.List("PATH", "", "Files or folders of JSON or CSV, or - for standard input", paths_)
+    flags
+        .List("PATH", "", "Files or folders of JSON, CSV or Parquet, or - for standard input",
+              paths_)
         .required = true;
     flags.Store(store_);
     DeclareImportFlags(flags, options_);
-    flags.Size("--memory", "How much memory to use before spilling to disk", options_.memory);
-    flags.Count("--workers", "How many threads to use; by default one a core", options_.threads, 1,
-                1024);
+    DeclareWriterFlags(flags, options_.memory, options_.threads);
   }
 
   void Run() override {
     // Unfinished files are removed on the way out, and a sync in progress cannot be hurried.
     SetInterruptGrace(std::chrono::seconds(paths_.front() == "-" ? 3 : 30));
+    options_.keep_bad_rows = true;
     fmt::print(stderr, "{}", ImportWithProgress(store_, paths_, options_).Text());
   }
 
@@ -29,8 +30,8 @@ class ImportCommand : public Command {
   ImportOptions options_;
 };
 
-const bool kAdded =
-    AddCommand<ImportCommand>("import", "Add Mixpanel exports, CSV or JSON files to a store");
+const bool kAdded = AddCommand<ImportCommand>(
+    "import", "Add vendors' exports, or CSV, JSON or Parquet files, to a store");
 
 }  // namespace
 }  // namespace quern

@@ -1,7 +1,10 @@
 #include "formats/json_reader.h"
 
+#include <emmintrin.h>
 #include <simdjson.h>
 
+#include <array>
+#include <bit>
 #include <deque>
 
 #include "base/error.h"
@@ -15,18 +18,50 @@ namespace ondemand = simdjson::ondemand;
 static_assert(TextReader::kPadding >= simdjson::SIMDJSON_PADDING);
 constexpr size_t kNone = std::string_view::npos;
 
+// A bit for each of 64 bytes that is a quote, a backslash or a brace.
+uint64_t MarkSpecial(const char* bytes) {
+  uint64_t marks = 0;
+  for (int at = 0; at < 64; at += 16) {
+    const __m128i some = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes + at));
+    const auto is = [&](char wanted) { return _mm_cmpeq_epi8(some, _mm_set1_epi8(wanted)); };
+    marks |= static_cast<uint64_t>(_mm_movemask_epi8(is('"') | is('\\') | is('{') | is('}'))) << at;
+  }
+  return marks;
+}
+
 // Where the object that starts at `at` ends, or kNone. Whether it is valid is the parser's affair.
 size_t ObjectEnd(std::string_view text, size_t at) {
-  for (size_t depth = 0; at < text.size(); ++at) {
-    if (text[at] == '"') {
-      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
-    } else if (text[at] == '{') {
-      ++depth;
-    } else if (text[at] == '}' && --depth == 0) {
-      return at + 1;
+  bool quoted = false;
+  size_t escaped = kNone;
+  for (size_t depth = 0; at < text.size(); at += 64) {
+    std::array<char, 64> last{};
+    const bool whole = text.size() - at >= last.size();
+    if (!whole) text.copy(last.data(), last.size(), at);
+    for (uint64_t marks = MarkSpecial(whole ? &text[at] : last.data()); marks != 0;
+         marks &= marks - 1) {
+      const size_t place = at + std::countr_zero(marks);
+      const char mark = text[place];
+      if (place == escaped) continue;
+      if (mark == '"') {
+        quoted = !quoted;
+      } else if (quoted) {
+        if (mark == '\\') escaped = place + 1;
+      } else if (mark == '{') {
+        ++depth;
+      } else if (mark == '}' && --depth == 0) {
+        return place + 1;
+      }
     }
   }
   return kNone;
+}
+
+[[noreturn]] void ThrowMalformed(std::string_view json, const simdjson::simdjson_error& error) {
+  if (error.error() == simdjson::UTF8_ERROR) ThrowNotUtf8();
+  if (json.ends_with("terminated early")) RejectExportNotice("terminated early");
+  const std::string_view what = error.what();
+  throw Error(ErrorCode::kBadInput, "malformed JSON: {}",
+              json.ends_with('}') ? what.substr(what.find(' ') + 1) : "the record is cut short");
 }
 
 // Goes through the whole items of `text`, and returns where the first unfinished one starts.
@@ -132,14 +167,7 @@ class JsonRecordParser::State {
   State() { std::ignore = checker_.allocate(1024, /*max_depth=*/512); }
 
   const Record& Parse(std::string_view text) {
-    record_.fields.clear();
-    record_.properties.clear();
-    record_.has_properties = false;
-    record_.source = text;
-    used_texts_ = 0;
-    escapes_ = HasEscape(text);
-    ondemand::document document =
-        parser_.iterate(text.data(), text.size(), text.size() + TextReader::kPadding);
+    ondemand::document document = Start(text);
     for (auto member : document.get_object()) {
       ondemand::field field = std::move(member);
       const std::string_view name = Name(field);
@@ -158,7 +186,32 @@ class JsonRecordParser::State {
     return record_;
   }
 
+  const std::vector<Field>& ParseMembers(std::string_view text) {
+    ondemand::document document = Start(text);
+    if (text.starts_with('[')) {
+      for (ondemand::value item : document.get_array()) {
+        Read("", item, record_.fields.emplace_back());
+      }
+    } else {
+      for (ondemand::field member : document.get_object()) {
+        Read(Name(member), member.value(), record_.fields.emplace_back());
+      }
+    }
+    if (!document.at_end()) throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
+    return record_.fields;
+  }
+
  private:
+  ondemand::document Start(std::string_view text) {
+    record_.fields.clear();
+    record_.properties.clear();
+    record_.has_properties = false;
+    record_.source = text;
+    used_texts_ = 0;
+    escapes_ = HasEscape(text);
+    return parser_.iterate(text.data(), text.size(), text.size() + TextReader::kPadding);
+  }
+
   static bool HasEscape(std::string_view text) { return text.find('\\') != kNone; }
 
   std::string_view Name(ondemand::field& field) {
@@ -230,15 +283,19 @@ class JsonRecordParser::State {
 JsonRecordParser::JsonRecordParser() : state_(std::make_unique<State>()) {}
 JsonRecordParser::~JsonRecordParser() = default;
 
-const Record& JsonRecordParser::Parse(std::string_view object) {
-  copy_.assign(Trim(object));
-  const size_t size = copy_.size();
-  copy_.append(TextReader::kPadding, ' ');
-  return ParsePadded({copy_.data(), size});
+std::string_view JsonRecordParser::Pad(std::string_view text) {
+  const size_t size = copy_.assign(Trim(text)).size();
+  return {copy_.append(TextReader::kPadding, ' ').data(), size};
 }
 
-const std::vector<Field>& JsonRecordParser::ParseMembers(std::string_view object) {
-  return Parse(fmt::format(R"({{"properties":{}}})", object)).properties;
+const Record& JsonRecordParser::Parse(std::string_view object) { return ParsePadded(Pad(object)); }
+
+const std::vector<Field>& JsonRecordParser::ParseMembers(std::string_view json) {
+  try {
+    return state_->ParseMembers(Pad(json));
+  } catch (const simdjson::simdjson_error& error) {
+    ThrowMalformed(json, error);
+  }
 }
 
 const Record& JsonRecordParser::ParsePadded(std::string_view object) {
@@ -249,12 +306,7 @@ const Record& JsonRecordParser::ParsePadded(std::string_view object) {
   try {
     return state_->Parse(object);
   } catch (const simdjson::simdjson_error& error) {
-    if (error.error() == simdjson::UTF8_ERROR) ThrowNotUtf8();
-    if (object.ends_with("terminated early")) RejectExportNotice("terminated early");
-    const std::string_view what = error.what();
-    throw Error(
-        ErrorCode::kBadInput, "malformed JSON: {}",
-        object.ends_with('}') ? what.substr(what.find(' ') + 1) : "the record is cut short");
+    ThrowMalformed(object, error);
   }
 }
 

@@ -25,11 +25,14 @@ class JsonRecordParser {
   const Record& Parse(std::string_view object);
   // The same without a copy, for when TextReader::kPadding readable bytes follow the text.
   const Record& ParsePadded(std::string_view object);
-  // All members of an object as properties, whatever their names.
-  const std::vector<Field>& ParseMembers(std::string_view object);
+  // All members of an object, whatever their names, or the items of an array.
+  const std::vector<Field>& ParseMembers(std::string_view json);
 
  private:
   class State;
+
+  std::string_view Pad(std::string_view text);
+
   std::unique_ptr<State> state_;
   std::string copy_;
 };

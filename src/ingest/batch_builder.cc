@@ -1,5 +1,7 @@
 #include "ingest/batch_builder.h"
 
+#include <array>
+
 #include "base/datetime.h"
 #include "store/partition.h"
 
@@ -16,31 +18,64 @@ bool IsLongInteger(std::string_view spelled) {
 
 }  // namespace
 
-uint32_t BatchBuilder::Strings::Add(std::string_view text) {
-  constexpr uint32_t kTrial = 2048;
-  if (++uses_ == kTrial && distinct_.size() > kTrial * 3 / 4) {
-    all_ = std::exchange(distinct_, {}).Release();
+// A large table is out of the cache, so its strings are numbered many at a time, with prefetching.
+[[gnu::always_inline]] inline void BatchBuilder::Strings::Append(std::string_view text,
+                                                                 Buffer<uint32_t>& numbers) {
+  if (distinct_.size() < kSmallTable) [[likely]] {
+    ++uses_;
+    numbers.back() = first_number_ + (all_.empty() ? distinct_.Add(text) : Add(text));
+    return;
   }
+  Postpone(text, numbers);
+}
+
+uint32_t BatchBuilder::Strings::Add(std::string_view text) {
   if (all_.empty()) return distinct_.Add(text);
   all_.Add(text);
   return all_.size() - 1;
+}
+
+void BatchBuilder::Strings::Postpone(std::string_view text, Buffer<uint32_t>& numbers) {
+  ++uses_;
+  waiting_.Add(text);
+  places_.push_back(numbers.size() - 1);
+  if (places_.size() == kMostWaiting) Flush(numbers);
+}
+
+void BatchBuilder::Strings::Flush(Buffer<uint32_t>& numbers) {
+  constexpr uint32_t kTrial = 2048;
+  std::array<uint32_t, kMostWaiting> hashes;
+  for (size_t i = 0; i < places_.size(); ++i) {
+    distinct_.PrefetchSlot(hashes[i] = Interner::Hash(waiting_[i]));
+  }
+  for (size_t i = 0; i < places_.size(); ++i) distinct_.PrefetchText(hashes[i]);
+  for (size_t i = 0; i < places_.size(); ++i) {
+    numbers[places_[i]] = first_number_ + distinct_.Add(waiting_[i], hashes[i]);
+  }
+  places_.clear();
+  waiting_.Resize(0);
+  if (uses_ >= kTrial && uses_ < kTrial + kMostWaiting && distinct_.size() > uses_ * 3 / 4) {
+    all_ = std::exchange(distinct_, {}).Release();
+  }
 }
 
 StagedStrings BatchBuilder::Strings::Finish(Spill& spill) && {
   return {{spill, all_.empty() ? std::move(distinct_).Release() : std::move(all_)}, uses_};
 }
 
-BatchBuilder::Column& BatchBuilder::Find(std::string_view name, Column*& guess) {
-  if (guess != nullptr && SameText(guess->name, name)) return *guess;
+BatchBuilder::Column* BatchBuilder::Find(std::string_view name) {
   const uint32_t number = property_names_.Add(name);
   if (number == properties_.size()) properties_.push_back({std::string(name), name == kInsertId});
-  guess = &properties_[number];
-  return *guess;
+  return &properties_[number];
 }
 
-void BatchBuilder::Set(Column& column, uint32_t row, const Field& field) {
+[[gnu::always_inline]] inline void BatchBuilder::Set(Column& column, uint32_t row,
+                                                     const Field& field) {
   Cells& cells = column.cells;
-  if (cells.size() > 0 && cells.row(cells.size() - 1) == row) cells.RemoveLast();
+  if (std::exchange(column.last_row, row) == row) [[unlikely]] {
+    column.strings.Flush(cells.codes);
+    if (cells.size() > 0 && cells.row(cells.size() - 1) == row) cells.RemoveLast();
+  }
   switch (field.kind) {
     case Field::Kind::kMissing:
       return;
@@ -70,32 +105,41 @@ void BatchBuilder::Set(Column& column, uint32_t row, const Field& field) {
     cells.Add(row, kLooseCode);
     cells.SetText(field.text);
   } else {
-    cells.Add(row, kFirstEntry + column.strings.Add(field.text));
+    cells.Add(row, kFirstEntry);
+    column.strings.Append(field.text, cells.codes);
   }
 }
 
-void BatchBuilder::Add(const NewRow& row) {
+void BatchBuilder::CheckNames(const NewRow& row) {
   size_t longest = std::max(row.id.size(), row.name.size());
   for (const Field& field : row.properties) longest = std::max(longest, field.name.size());
   if (longest > kLongestName) {
     throw Error(ErrorCode::kBadInput, "an id or a name is longer than {} KiB", kLongestName >> 10);
   }
+}
+
+void BatchBuilder::Add(const NewRow& row) {
+  CheckNames(row);
   const uint32_t number = rows_.ids.size();
-  rows_.ids.push_back(row.id.empty() ? kNoId : ids_.Add(row.id) + 1);
+  rows_.ids.push_back(kNoId);
+  if (!row.id.empty()) ids_.Append(row.id, rows_.ids);
   rows_.times.push_back(static_cast<double>(row.time.milliseconds));
   rows_.time_kinds.push_back(row.time_kind);
-  if (row.time.nanoseconds != 0) {
-    rows_.nanoseconds.resize(number, 0);
-    rows_.nanoseconds.push_back(row.time.nanoseconds);
+  if (const uint64_t finer = uint64_t{row.time.nanoseconds} << kPlaceBits | row.place) {
+    rows_.finer_times.resize(number, 0);
+    rows_.finer_times.push_back(finer);
   }
-  if (table_ == Table::kEvents)
-    names_.cells.Add(number, kFirstEntry + names_.strings.Add(row.name));
+  if (table_ == Table::kEvents) {
+    names_.cells.Add(number, kFirstEntry);
+    names_.strings.Append(row.name, names_.cells.codes);
+  }
   if (row.sampling_factor != 1) {
     Set(sampling_, number, {.kind = Field::Kind::kNumber, .number = row.sampling_factor});
   }
   Column** guess = &first_;
   for (const Field& field : row.properties) {
-    Column& column = Find(field.name, *guess);
+    if (*guess == nullptr || !SameText((*guess)->name, field.name)) *guess = Find(field.name);
+    Column& column = **guess;
     Set(column, number, field);
     guess = &column.next;
   }
@@ -118,12 +162,14 @@ StagedBatch BatchBuilder::Finish(Spill& spill) && {
   for (size_t row = 0; row < batch.size; row += Partition::Forecast::kStride) {
     batch.time_samples.push_back(rows_.times[row]);
   }
-  if (!rows_.nanoseconds.empty()) rows_.nanoseconds.resize(batch.size, 0);
+  if (!rows_.finer_times.empty()) rows_.finer_times.resize(batch.size, 0);
+  ids_.Flush(rows_.ids);
   batch.rows = {spill, std::move(rows_)};
   batch.ids = std::move(ids_).Finish(spill);
   batch.claims = {spill, std::move(claims_)};
   const auto finish = [&](uint32_t id, Column& column) {
     if (column.cells.size() == 0) return;
+    column.strings.Flush(column.cells.codes);
     batch.columns.push_back({id,
                              std::move(column.name),
                              {spill, std::move(column.cells)},

@@ -10,8 +10,10 @@
 
 namespace quern {
 
-// Requires a field of a JSON record.
 std::string FieldJson(const Field& field);
+// These two leave out empty cells.
+std::string ObjectJson(std::span<const Field> members);
+std::string ArrayJson(std::span<const Field> items);
 
 // `entry` gives the text of an entry of the column's dictionary.
 void AppendCellJson(const Cells& cells, size_t cell,

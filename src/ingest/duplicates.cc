@@ -38,11 +38,11 @@ uint64_t HashCell(const Cells& cells, size_t cell) {
 
 class Finder {
  public:
-  Finder(const Piece& piece, BlobFiles& files, const Manifest& manifest, bool live)
+  Finder(const Piece& piece, BlobFiles& files, const Manifest& manifest, DuplicateRules rules)
       : piece_(piece),
         files_(files),
         manifest_(manifest),
-        live_(live),
+        rules_(rules),
         events_(piece.table() == Table::kEvents),
         stored_sources_(manifest.segments.size()),
         insert_id_(manifest.FindColumn(piece.table(), kInsertId).value_or(kUserColumn)),
@@ -212,11 +212,19 @@ class Finder {
     for (size_t first = 0, end = 0; first < group.size(); first = end) {
       while (end < group.size() && group[end].identity == group[first].identity) ++end;
       const auto same = group.subspan(first, end - first);
+      if (events_ && rules_.list_met) ListMet(same);
       if (!events_ || same[0].keyed) {
         KeepOne(same);
-      } else if (!live_) {
+      } else if (!rules_.live) {
         KeepOccurrences(same);
       }
+    }
+  }
+
+  void ListMet(std::span<const Candidate> same) {
+    const size_t stored = std::ranges::count_if(same, [&](auto& one) { return IsStored(one); });
+    for (size_t i = 0; i < stored; ++i) {
+      found_.met[{same[i].source, same[i].row}] = i < same.size() - stored;
     }
   }
 
@@ -251,7 +259,7 @@ class Finder {
   const Piece& piece_;
   BlobFiles& files_;
   const Manifest& manifest_;
-  const bool live_;
+  const DuplicateRules rules_;
   const bool events_;
   const uint32_t stored_sources_;
   // kUserColumn, which is not among a batch's columns, if the store has no such property.
@@ -268,8 +276,8 @@ class Finder {
 }  // namespace
 
 Duplicates FindDuplicates(const Piece& piece, BlobFiles& files, const Manifest& manifest,
-                          bool live) {
-  return Finder(piece, files, manifest, live).Find();
+                          DuplicateRules rules) {
+  return Finder(piece, files, manifest, rules).Find();
 }
 
 }  // namespace quern

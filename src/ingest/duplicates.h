@@ -13,13 +13,23 @@
 
 namespace quern {
 
+// Stored rows, by segment and row, that have the user and time of a new one. Each has whether a new
+// one repeats it.
+using MetRows = std::map<std::pair<uint32_t, uint32_t>, bool>;
+
+struct DuplicateRules {
+  bool live = false;  // Whether an event with no $insert_id is always new.
+  bool list_met = false;
+};
+
 struct Duplicates {
   Buffer<uint32_t> dropped;                       // Rows of the piece.
   std::map<uint32_t, Buffer<uint32_t>> replaced;  // Stored rows, by segment. They ascend.
+  MetRows met;
 };
 
-// If a winner equals the stored row, that stays. With `live`, an event with no $insert_id is new.
+// If a winner equals the stored row, that stays.
 Duplicates FindDuplicates(const Piece& piece, BlobFiles& files, const Manifest& manifest,
-                          bool live);
+                          DuplicateRules rules);
 
 }  // namespace quern

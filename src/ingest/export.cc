@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/datetime.h"
 #include "base/json.h"
 #include "ingest/cell_json.h"
+#include "ingest/vendors/vendor.h"
 #include "store/stored_snapshot.h"
 #include "store/string_reader.h"
 
@@ -13,21 +15,27 @@ namespace {
 
 const StoredRows& AsStored(const Rows& rows) { return dynamic_cast<const StoredRows&>(rows); }
 
-// For each row, `,"name":value` for each of its properties.
-std::vector<std::string> Members(const StoredRows& rows, Table table, Indexes columns) {
+// Smaller numbers would be read as seconds.
+constexpr int64_t kLeastMilliseconds = 100'000'000'000;
+
+// For each row, as in ExportedRow.
+struct Members {
+  std::vector<std::string> properties;
+  std::vector<std::string> reserved;
+};
+
+Members MembersOf(const StoredRows& rows, Table table, Indexes columns) {
   const StoredSnapshot& snapshot = rows.snapshot();
-  std::vector<std::string> members(rows.size());
+  Members members = {std::vector<std::string>(rows.size()), std::vector<std::string>(rows.size())};
   for (const Cells& cells : rows.stored().ReadCells(columns)) {
-    std::string name = snapshot.manifest().columns(table)[cells.column].info.name;
-    // A plain file's column may have a name that means something else in this format.
-    if (table == Table::kEvents && (name == "time" || name == "distinct_id" || name == "token")) {
-      name.insert(0, "_");
-    }
+    const std::string& name = snapshot.manifest().columns(table)[cells.column].info.name;
+    std::vector<std::string>& out =
+        table == Table::kEvents && IsReservedProperty(name) ? members.reserved : members.properties;
     const std::string key = ',' + ToJson(Value::String(name)) + ':';
     const Dictionary* dictionary = snapshot.dictionary(table, cells.column);
     const std::function entry = [&](uint32_t number) { return dictionary->Text(number); };
     for (size_t cell = 0; cell < cells.size(); ++cell) {
-      AppendCellJson(cells, cell, entry, members[cells.row(cell)] += key);
+      AppendCellJson(cells, cell, entry, out[cells.row(cell)] += key);
     }
   }
   return members;
@@ -61,46 +69,80 @@ Buffer<double> UtcTimes(const Rows& rows) {
   return times;
 }
 
-void ExportEvents(const Rows& rows, const EventFormat& format,
-                  const std::function<void(std::string_view)>& emit) {
-  const StoredRows& stored = AsStored(rows);
-  const Vector names = rows.Read(kNameColumn);
-  const Vector sampling = rows.Read(kSamplingColumn);
-  const Buffer<double> times = UtcTimes(rows);
-  const std::vector<std::string_view> ids = IdTexts(stored, format.original_ids);
-  const std::vector<std::string> members = Members(stored, Table::kEvents, PropertyColumns(stored));
-  std::string line;
-  for (size_t row = 0; row < rows.size(); ++row) {
-    line = R"({"event":)";
-    AppendJsonString(names.dictionary->Text(names.codes[row] - kFirstEntry), line);
-    if (sampling.numbers[row] != 1) {
-      AppendJsonNumber(sampling.numbers[row], line += R"(,"sampling_factor":)");
-    }
-    line += R"(,"properties":{"time":)";
-    AppendJsonNumber(format.time_in_ms ? times[row] : std::floor(times[row] / 1000), line);
-    if (!ids[row].empty()) AppendJsonString(ids[row], line += R"(,"distinct_id":)");
-    emit(line.append(members[row]).append("}}"));
-  }
-}
-
-void ExportProfiles(const Rows& rows, const std::optional<std::vector<std::string>>& properties,
-                    const std::function<void(std::string_view)>& emit) {
+void ForEachExported(const Rows& rows, Table table,
+                     const std::optional<std::vector<std::string>>& properties,
+                     const std::function<void(const ExportedRow&)>& use) {
   const StoredRows& stored = AsStored(rows);
   Buffer<uint32_t> columns = PropertyColumns(stored);
   if (properties) {
-    const std::vector<StoredColumn>& all = stored.snapshot().manifest().columns(Table::kPeople);
+    const std::vector<StoredColumn>& all = stored.snapshot().manifest().columns(table);
     std::erase_if(columns, [&](uint32_t column) {
       return std::ranges::find(*properties, all[column].info.name) == properties->end();
     });
   }
+  const Members members = MembersOf(stored, table, columns);
   const std::vector<std::string_view> ids = IdTexts(stored, /*original=*/false);
-  const std::vector<std::string> members = Members(stored, Table::kPeople, columns);
-  std::string line;
+  const std::vector<std::string_view> original_ids = IdTexts(stored, /*original=*/true);
+  const bool events = table == Table::kEvents;
+  const Vector names = events ? rows.Read(kNameColumn) : Vector();
+  const Vector sampling = events ? rows.Read(kSamplingColumn) : Vector();
+  const Buffer<double> times = UtcTimes(rows);
   for (size_t row = 0; row < rows.size(); ++row) {
-    AppendJsonString(ids[row], line = R"({"$distinct_id":)");
-    emit(line.append(R"(,"$properties":{)").append(members[row], members[row].empty() ? 0 : 1) +=
-         "}}");
+    ExportedRow out = {ids[row], original_ids[row], members.properties[row], members.reserved[row]};
+    if (events) {
+      out.name = names.dictionary->Text(names.codes[row] - kFirstEntry);
+      out.time = static_cast<int64_t>(times[row]);
+      out.sampling_factor = sampling.numbers[row];
+    }
+    use(out);
   }
+}
+
+void AppendEventJson(const ExportedRow& event, const EventFormat& format, std::string& out) {
+  AppendJsonString(event.name, out += R"({"event":)");
+  if (event.sampling_factor != 1) {
+    AppendJsonNumber(event.sampling_factor, out += R"(,"sampling_factor":)");
+  }
+  if (format.lossless && event.original_id != event.id) {
+    AppendJsonString(event.original_id, out += fmt::format(R"(,"{}":)", kOriginalIdField));
+  }
+  if (!event.reserved.empty()) {
+    out += fmt::format(R"(,"{}":{{{}}})", kReservedField, event.reserved.substr(1));
+  }
+  out += R"(,"properties":{"time":)";
+  const auto time = static_cast<double>(event.time);
+  if (format.lossless && std::abs(event.time) < kLeastMilliseconds) {
+    AppendJsonString(FormatIso(event.time), out);
+  } else {
+    AppendJsonNumber(format.time_in_ms ? time : std::floor(time / 1000), out);
+  }
+  if (!event.id.empty()) AppendJsonString(event.id, out += R"(,"distinct_id":)");
+  out.append(event.properties) += "}}";
+}
+
+void ExportEvents(const Rows& rows, const EventFormat& format,
+                  const std::function<void(std::string_view)>& emit) {
+  std::string line;
+  ForEachExported(rows, Table::kEvents, {}, [&](const ExportedRow& event) {
+    line.clear();
+    AppendEventJson(event, format, line);
+    emit(line);
+  });
+}
+
+void AppendProfileJson(std::string_view id, std::string_view properties, std::string& out) {
+  AppendJsonString(id, out += R"({"$distinct_id":)");
+  out.append(R"(,"$properties":{)").append(properties, properties.empty() ? 0 : 1) += "}}";
+}
+
+void ExportProfiles(const Rows& rows, const std::optional<std::vector<std::string>>& properties,
+                    const std::function<void(std::string_view)>& emit) {
+  std::string line;
+  ForEachExported(rows, Table::kPeople, properties, [&](const ExportedRow& profile) {
+    line.clear();
+    AppendProfileJson(profile.id, profile.properties, line);
+    emit(line);
+  });
 }
 
 }  // namespace quern

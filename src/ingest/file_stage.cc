@@ -6,73 +6,21 @@
 
 #include "base/parallel.h"
 #include "formats/csv_reader.h"
-#include "ingest/mixpanel.h"
-#include "ingest/plain.h"
+#include "formats/parquet_records.h"
+#include "ingest/vendors/vendor.h"
 
 namespace quern {
 namespace {
 
-constexpr size_t kShownRejections = 5;
+constexpr size_t kOrdersPerChunk = 4096;
 
-// What one chunk came to. Its lines count from 0, as those before it may not be counted yet.
-struct ParsedChunk {
-  struct Fault {
-    size_t line;
-    std::string reason;
-  };
-
-  PlainColumns columns;
-  std::vector<StagedBatch> batches;
-  TimeEvidence evidence;
-  bool has_plain_ids = false;
-  uint64_t rows = 0;
-  uint64_t plain_rows = 0;
-  uint64_t lines = 0;
-  uint64_t rejected = 0;
-  std::vector<Fault> faults;
-  bool fatal = false;  // Whether the last fault ends the import.
-};
-
-class ChunkParser final : public RecordSink {
+// Looks through the first rows of a table for WooCommerce's lists of products.
+class ProductsFinder final : public RecordSink {
  public:
-  ChunkParser(std::string_view text, const ImportOptions& options, ParsedChunk& out)
-      : text_(text),
-        options_(options),
-        out_(out),
-        rows_(options.epoch_unit),
-        mixpanel_(rows_),
-        plain_(options, out.columns, rows_) {}
+  void Add(const Record& record) override { column = column ? column : FindProductsColumn(record); }
+  bool Reject(std::string_view /*source*/, std::string_view /*reason*/) override { return true; }
 
-  void Parse(const TextFormat& format, Spill& spill) && {
-    format.Parse(text_, *this);
-    out_.lines = CountLineEnds(text_);
-    out_.rows = rows_.rows() + out_.rejected;
-    out_.evidence = rows_.evidence();
-    out_.has_plain_ids = rows_.has_plain_ids();
-    out_.batches = std::move(rows_).Finish(spill);
-  }
-
-  void Add(const Record& record) override {
-    if (!out_.columns.Claims(record) && mixpanel_.Read(record)) return;
-    plain_.Read(record);
-    ++out_.plain_rows;
-  }
-
-  bool Reject(std::string_view source, std::string_view reason) override {
-    if (++out_.rejected <= kShownRejections) {
-      out_.faults.push_back({CountLineEnds({text_.data(), source.data()}), std::string(reason)});
-    }
-    out_.fatal = !options_.skip_bad_rows;
-    return !out_.fatal;
-  }
-
- private:
-  const std::string_view text_;
-  const ImportOptions& options_;
-  ParsedChunk& out_;
-  RowCollector rows_;
-  MixpanelReader mixpanel_;
-  PlainReader plain_;
+  std::optional<size_t> column;
 };
 
 void DropDecimalZeros(StagedStrings& ids, Spill& spill) {
@@ -86,12 +34,13 @@ void DropDecimalZeros(StagedStrings& ids, Spill& spill) {
 
 class FileStage {
  public:
-  explicit FileStage(const StageSetup& setup) : setup_(setup), columns_(setup.options) {}
+  explicit FileStage(const StageSetup& setup)
+      : setup_(setup), chunk_setup_{setup.options, setup.spill}, columns_(setup.options) {}
 
-  StagedFile Run(ByteStream& content) && {
+  void ReadText(ByteStream& content) {
     TextReader reader(content, setup_.options.encoding, setup_.chunk_size);
     ChooseFormat(reader);
-    if (!format_) return {};
+    if (!format_) return;
     ParallelFor(setup_.threads, setup_.threads, [&](size_t) {
       try {
         Work(reader);
@@ -100,30 +49,62 @@ class FileStage {
         throw;
       }
     });
-    for (ParsedChunk& chunk : chunks_) Collect(chunk);
+  }
+
+  void ReadRowGroups(const ParquetReader& reader) {
+    std::vector<std::string> names;
+    for (const ParquetField& field : reader.fields()) names.push_back(field.name);
+    if (!setup_.options.transform) RequireColumns(names);
+    while (chunks_.size() < reader.groups().size()) chunks_.emplace_back(columns_);
+    ParallelFor(chunks_.size(), setup_.threads, [&](size_t group) {
+      if (stop_) return;
+      Parse("", [&](RecordSink& sink) { ParseParquet(reader, group, sink); }, chunks_[group]);
+    });
+  }
+
+  StagedFile Finish() && {
+    CollectChunks();
+    JoinOrders();
     Conclude();
     return std::move(staged_);
   }
 
  private:
+  void Parse(std::string_view text, const std::function<void(RecordSink&)>& read,
+             ParsedChunk& chunk) {
+    ParseChunk(chunk_setup_, text, read, chunk);
+    if (chunk.fatal) stop_ = true;
+    setup_.on_rows(chunk.rows);
+  }
+
   void ChooseFormat(TextReader& reader) {
     const std::string_view head = Trim(reader.head());
     format_ = DetectJson(head);
     if (format_ || head.empty()) return;
     if (head.find('\0') != std::string_view::npos) {
       throw Error(ErrorCode::kBadInput,
-                  "this is not JSON or CSV text. If it is, name its --encoding");
+                  "this is not Parquet, or JSON or CSV text. If it is text, name its --encoding");
     }
     RejectExportNotice(head);
-    CsvTable table =
-        DetectCsv(reader.head(), {.score = [&](auto cells) { return columns_.Score(cells); }});
+    CsvTable table = DetectCsv(reader.head(), {[&](auto cells) { return columns_.Score(cells); }});
     format_ = std::move(table.format);
-    line_ += CountLineEnds(reader.head().substr(0, table.header_end));
+    lines_ += CountLineEnds(reader.head().substr(0, table.header_end));
     reader.Skip(table.header_end);
-    std::vector<Field> header;
-    for (const std::string& column : table.columns) header.push_back({column});
-    if (FindField(header, "properties") || FindField(header, "resolved_distinct_id")) return;
-    columns_.Resolve(header);
+    if (setup_.options.transform) return;
+    std::string rows(reader.head().substr(0, 64 << 10));
+    const size_t size = rows.size();
+    ProductsFinder products;
+    format_->Parse({rows.append(TextReader::kPadding, '\0').data(), size}, products);
+    chunk_setup_.products_column = products.column;
+    RequireColumns(table.columns);
+  }
+
+  // A table's header is enough to refuse it by.
+  void RequireColumns(const std::vector<std::string>& names) {
+    Record header;
+    for (const std::string& name : names) header.fields.push_back({name});
+    if (FitsAnyVendor(chunk_setup_, header) || FindProductsColumn(header)) return;
+    columns_.Resolve(header.fields);
     columns_.RequireComplete(/*anonymous=*/false);
   }
 
@@ -132,85 +113,115 @@ class FileStage {
     while (true) {
       std::unique_lock lock(mutex_);
       if (stop_) return;
-      ParsedChunk& chunk = chunks_.emplace_back(columns_);
       std::string_view text;
       try {
         text = reader.Next(*format_, buffer);
       } catch (const Error& error) {
         if (error.code() != ErrorCode::kBadInput) throw;
-        chunk.faults.push_back({0, error.what()});
-        chunk.fatal = true;
+        unreadable_ = error.what();
       }
       if (text.empty()) stop_ = true;
       if (text.empty()) return;
+      ParsedChunk& chunk = chunks_.emplace_back(columns_);
       lock.unlock();
-      ChunkParser(text, setup_.options, chunk).Parse(*format_, setup_.spill);
-      if (chunk.fatal) stop_ = true;
-      setup_.on_rows(chunk.rows);
+      Parse(text, [&](RecordSink& sink) { format_->Parse(text, sink); }, chunk);
     }
+  }
+
+  void CollectChunks() {
+    for (; !chunks_.empty(); chunks_.pop_front()) Collect(chunks_.front());
+    if (!unreadable_) return;
+    throw Error(ErrorCode::kBadInput, "line {}: {}\nNothing was imported.", lines_ + 1,
+                *unreadable_);
   }
 
   void Collect(ParsedChunk& chunk) {
     columns_.Merge(chunk.columns);
-    // If no row at all could be read, the missing column is the fault.
-    if (chunk.fatal && columns_.used() && staged_.rows + chunk.rows == 1) {
-      columns_.RequireComplete(/*anonymous=*/true);
-    }
-    for (const ParsedChunk::Fault& fault : chunk.faults) {
-      const std::string text = fmt::format("line {}: {}", line_ + fault.line, fault.reason);
-      if (chunk.fatal) {
-        throw Error(ErrorCode::kBadInput, "{}\nNothing was imported.{}", text,
-                    chunk.rejected > 0 ? " To leave out such rows, add --skip-bad-rows." : "");
-      }
-      if (staged_.rejections.size() < kShownRejections) staged_.rejections.push_back(text);
-    }
-    line_ += chunk.lines;
+    if (chunk.fatal) Refuse(chunk);
+    if (chunk.rejected > 0) staged_.rejections.push_back({lines_, std::move(chunk.rejections)});
+    lines_ += chunk.lines;
     plain_rows_ += chunk.plain_rows;
     staged_.rows += chunk.rows;
     staged_.rejected += chunk.rejected;
-    evidence_.Merge(chunk.evidence);
-    has_plain_ids_ = has_plain_ids_ || chunk.has_plain_ids;
+    staged_.records += chunk.records;
+    staged_.evidence.Merge(chunk.evidence);
+    staged_.facts.Merge(std::move(chunk.facts));
+    order_lines_.push_back(std::move(chunk.order_lines));
     std::ranges::move(chunk.batches, std::back_inserter(staged_.batches));
   }
 
+  [[noreturn]] void Refuse(ParsedChunk& chunk) const {
+    // If no row at all could be read, the missing column is the fault.
+    if (columns_.used() && staged_.rows + chunk.rows == 1 && !setup_.options.transform) {
+      columns_.RequireComplete(/*anonymous=*/true);
+    }
+    const Rejection rejection = chunk.rejections.Take().back();
+    throw Error(ErrorCode::kBadInput,
+                "{}{}\nNothing was imported. To leave out such rows, add --skip-bad-rows.",
+                rejection.line == 0 ? "" : fmt::format("line {}: ", lines_ + rejection.line),
+                rejection.reason);
+  }
+
+  void JoinOrders() {
+    std::vector<std::string> orders;
+    const auto flush = [&] {
+      ParseOrders(chunk_setup_, std::exchange(orders, {}), chunks_.emplace_back(columns_));
+    };
+    staged_.order_lines = JoinOrderLines(std::move(order_lines_), [&](std::string_view order) {
+      orders.emplace_back(order);
+      if (orders.size() == kOrdersPerChunk) flush();
+    });
+    if (!orders.empty()) flush();
+    CollectChunks();
+  }
+
   void Conclude() {
+    const ImportOptions& options = setup_.options;
     // A stray record in a vendor's file is a bad row, and no reason to ask for columns.
     if (plain_rows_ > 0 || (columns_.used() && staged_.rows == staged_.rejected)) {
       columns_.RequireComplete(/*anonymous=*/false);
+    } else if (options.user_column && !staged_.facts.has_user_column &&
+               staged_.facts.lacks_user_column) {
+      throw Error(ErrorCode::kUsage, "there is no column '{}' for --user", *options.user_column);
     }
-    if (plain_rows_ > 0 && evidence_.AreDayNumbers() && !setup_.options.epoch_unit) {
+    if (plain_rows_ > 0 && staged_.evidence.AreDayNumbers() && !options.epoch_unit) {
       throw Error(ErrorCode::kBadInput,
                   "its times look like a spreadsheet's day numbers. Format that column as dates "
                   "and save it again, or if they are seconds since 1970, add --epoch-unit s");
     }
-    if (const std::string note = columns_.Describe(); !note.empty()) staged_.notes.push_back(note);
-    const auto clock =
-        std::make_shared<Clock>(setup_.zone, evidence_, setup_.options, staged_.notes);
-    for (StagedBatch& batch : staged_.batches) {
-      batch.clock = clock;
-      if (!has_plain_ids_) DropDecimalZeros(batch.ids, setup_.spill);
-    }
+    staged_.columns_taken = columns_.Describe();
+    if (staged_.facts.has_plain_ids) return;
+    for (StagedBatch& batch : staged_.batches) DropDecimalZeros(batch.ids, setup_.spill);
   }
 
   const StageSetup& setup_;
+  ChunkSetup chunk_setup_;
   PlainColumns columns_;
   std::unique_ptr<TextFormat> format_;
 
   std::mutex mutex_;
   std::atomic<bool> stop_ = false;
   std::deque<ParsedChunk> chunks_;
+  std::optional<std::string> unreadable_;  // What is wrong with the text after the last chunk.
 
-  uint64_t line_ = 1;
+  uint64_t lines_ = 0;
   uint64_t plain_rows_ = 0;
-  TimeEvidence evidence_;
-  bool has_plain_ids_ = false;
+  std::vector<Spilled<TextList>> order_lines_;
   StagedFile staged_;
 };
 
 }  // namespace
 
-StagedFile StageFile(ByteStream& content, const StageSetup& setup) {
-  return FileStage(setup).Run(content);
+StagedFile StageText(ByteStream& content, const StageSetup& setup) {
+  FileStage stage(setup);
+  stage.ReadText(content);
+  return std::move(stage).Finish();
+}
+
+StagedFile StageParquet(std::string_view file, const StageSetup& setup) {
+  FileStage stage(setup);
+  stage.ReadRowGroups(*ReadParquet(file));
+  return std::move(stage).Finish();
 }
 
 }  // namespace quern

@@ -28,6 +28,10 @@ struct ImportProgress {
   bool writing = false;      // All input is read, and the store is being written.
 };
 
+// Runs the user's function on each item of a JSON array. Gives a line of JSON for each: an array of
+// records, or a string that says why it failed. Any thread may call it.
+using RecordTransform = std::function<std::string(const std::string& records)>;
+
 // What is unset here is worked out from the input.
 struct ImportOptions {
   // An IANA name. The first import fixes a store's zone, which is UTC by default.
@@ -38,15 +42,23 @@ struct ImportOptions {
   // Whether the store follows the identity links that events carry. The store remembers this.
   std::optional<bool> merge_ids;
   bool skip_bad_rows = false;
+  bool keep_bad_rows = false;  // In a file in the store's folder.
   // An iconv name, for text that is not UTF-8 and has no byte-order mark.
   std::optional<std::string> encoding;
 
-  // For plain CSV and JSON files.
+  // For plain files.
   std::optional<std::string> event_column;
   std::optional<std::string> event_name;  // The name of every event.
   std::optional<std::string> user_column;
   std::optional<std::string> time_column;
   bool people = false;  // Rows are profiles.
+
+  std::optional<std::string> transform_file;  // For the caller, who makes `transform` of it.
+  RecordTransform transform;
+  // Properties to leave out, and to replace by their hashes. See scrubber.h.
+  std::vector<std::string> drop;
+  std::vector<std::string> hash;
+  std::string hash_key;
 
   uint64_t memory = 0;   // Bytes. 0 means a quarter of the machine's.
   unsigned threads = 0;  // 0 means one for each core.
@@ -72,9 +84,14 @@ struct ImportSummary {
   // Sentences on what was worked out: the time basis, the columns taken, the first bad rows.
   std::vector<std::string> notes;
 
+  // Makes this the summary of a later import too.
+  void Add(const ImportSummary& later);
   // A few lines for a person, each ending in a newline.
   std::string Text() const;
 };
+
+// Such as "1 row" or "1,234 rows".
+std::string Counted(uint64_t count, std::string_view noun);
 
 // Adds all of `paths` to the store in `directory`, which is created if need be. A path is a file, a
 // folder, or "-" for standard input. Once this returns, the data survives a power cut. If it

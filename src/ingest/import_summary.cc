@@ -1,30 +1,46 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/datetime.h"
+#include "base/display.h"
 #include "base/units.h"
 #include "ingest/import.h"
 
 namespace quern {
-namespace {
 
 std::string Counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", FormatCount(count), noun, count == 1 ? "" : "s");
 }
 
-}  // namespace
+void ImportSummary::Add(const ImportSummary& later) {
+  for (const auto count : {&ImportSummary::files, &ImportSummary::rows, &ImportSummary::events,
+                           &ImportSummary::profiles, &ImportSummary::duplicates,
+                           &ImportSummary::rejected, &ImportSummary::links}) {
+    this->*count += later.*count;
+  }
+  if (!first_time || (later.first_time && later.first_time < first_time)) {
+    first_time = later.first_time;
+  }
+  last_time = std::max(last_time, later.last_time);
+  timezone = later.timezone;
+  for (const std::string& note : later.notes) {
+    if (std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
+  }
+}
 
 std::string ImportSummary::Text() const {
-  std::string text = fmt::format("Read {} from {}: {}", Counted(rows, "row"),
-                                 Counted(files, "file"), Counted(events, "new event"));
-  if (profiles > 0) text += ", " + Counted(profiles, "new or changed profile");
-  text += fmt::format(", {}, {} rejected", Counted(duplicates, "duplicate"), FormatCount(rejected));
-  if (links > 0) text += ", " + Counted(links, "identity link");
-  text += ".\n";
+  std::string text = fmt::format(
+      "Read {} from {}: {} kept, {}, {} rejected.\nStored {} and {}. {} merged by identity "
+      "links.\n",
+      Counted(rows, "row"), Counted(files, "file"), FormatCount(rows - duplicates - rejected),
+      Counted(duplicates, "duplicate"), FormatCount(rejected), Counted(events, "new event"),
+      Counted(profiles, "new or changed profile"), Counted(links, "user"));
   if (first_time && last_time) {
     text += fmt::format("The events run from {} to {} ({}).\n", FormatDateTime(*first_time),
                         FormatDateTime(*last_time), timezone);
   }
-  for (const std::string& note : notes) text += note + '\n';
+  for (const std::string& note : notes) text += EscapeControls(note, "\n") + '\n';
   return text;
 }
 

@@ -21,7 +21,10 @@ std::optional<Link> Decide(const IdClaim& claim, const Identities& identities) {
   const uint32_t from = identities.Head(claim.from);
   const uint32_t to = identities.Head(claim.to);
   const uint32_t size = identities.ClusterSize(from) + identities.ClusterSize(to);
-  if (from == to || (claim.kind != Kind::kDevice && size > kMostClusterIds)) return {};
+  if (from == to) return {};
+  if (claim.kind == Kind::kIdentifiedLink) return Link{from, to, Link::kIdentified};
+  if (claim.kind == Kind::kMergedLink) return Link{from, to, Link::kMerged};
+  if (claim.kind != Kind::kDevice && size > kMostClusterIds) return {};
   const bool from_known = identities.IsIdentified(from);
   const bool to_known = identities.IsIdentified(to);
   if (claim.kind == Kind::kMerge) {

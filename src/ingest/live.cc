@@ -34,7 +34,7 @@ class GroupWriter final : public LiveWriter {
   }
 
   WriteResult WriteEvents(std::string_view json, const WriteRules& rules) override {
-    RowCollector rows({});
+    RowCollector rows;
     WriteResult result = ReadLiveEvents(json, rules, rows);
     Submit({.batches = std::move(rows).Finish(spill_)});
     return result;
@@ -90,7 +90,7 @@ class GroupWriter final : public LiveWriter {
   void Commit(Request work) {
     Transaction transaction(writer_, Transaction::Kind::kLog, zone_.name());
     ProfileEditor editor(transaction, zone_, work.updates);
-    RowCollector profiles({});
+    RowCollector profiles;
     editor.Collect(profiles);
     std::ranges::move(std::move(profiles).Finish(spill_), std::back_inserter(work.batches));
     for (StagedBatch& batch : work.batches) batch.clock = clock_;

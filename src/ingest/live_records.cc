@@ -9,7 +9,7 @@
 #include "base/json.h"
 #include "ingest/cell_json.h"
 #include "ingest/links.h"
-#include "ingest/mixpanel.h"
+#include "ingest/vendors/vendor.h"
 
 namespace quern {
 namespace {
@@ -161,9 +161,11 @@ WriteResult ReadLiveEvents(std::string_view json, const WriteRules& rules, RowCo
     }
     if (rules.strict) CheckStrictly(event, all, now);
     if (IsSet(FindField(all, "$ignore"))) return;
-    CopyEventProperties(all, properties);
+    properties.clear();
+    std::ranges::copy_if(all, std::back_inserter(properties),
+                         [](const Field& field) { return !IsReservedProperty(field.name); });
     event.properties = properties;
-    Blaming("properties", [&] { rows.AddEvent(event); });
+    Blaming("properties", [&] { rows.AddMixpanelEvent(event); });
   });
 }
 

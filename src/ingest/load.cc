@@ -7,6 +7,7 @@
 #include "ingest/admission.h"
 #include "ingest/duplicates.h"
 #include "ingest/links.h"
+#include "ingest/table_days.h"
 
 namespace quern {
 namespace {
@@ -53,7 +54,9 @@ class Loader {
     AdmitStrings();
     LinkIds();
     const UserOrder order = transaction_.OrderUsers();
+    const uint32_t old_segments = transaction_.manifest().segments.size();
     WriteTable(Table::kEvents, order);
+    result_.superseded = ReplaceTableDays(transaction_, options_.table_days, old_segments, met_);
     WriteTable(Table::kPeople, order);
     return result_;
   }
@@ -150,7 +153,7 @@ class Loader {
   Batch Resolve(StagedBatch staged) const {
     StagedRows rows = staged.rows.Take();
     Batch batch = {staged.origin, Pick(StoredIds(staged), rows.ids), std::move(rows.times),
-                   Buffer<double>(staged.size), std::move(rows.nanoseconds)};
+                   Buffer<double>(staged.size), std::move(rows.finer_times)};
     for (size_t row = 0; row < batch.size(); ++row) {
       const ShiftedTime time =
           staged.clock->Shift(static_cast<int64_t>(batch.times[row]), rows.time_kinds[row]);
@@ -165,11 +168,11 @@ class Loader {
 
   Outcome WritePiece(Piece piece) const {
     options_.poll();
-    Outcome outcome = {
-        {},
-        FindDuplicates(piece, transaction_.files(), transaction_.manifest(), options_.live),
-        piece.min_time(),
-        piece.max_time()};
+    Outcome outcome = {{},
+                       FindDuplicates(piece, transaction_.files(), transaction_.manifest(),
+                                      {options_.live, !options_.table_days.empty()}),
+                       piece.min_time(),
+                       piece.max_time()};
     piece.Drop(outcome.duplicates.dropped);
     if (!piece.sorted().empty()) {
       outcome.written = std::move(piece).Write(transaction_.NewSegmentFile(),
@@ -192,6 +195,7 @@ class Loader {
 
   void Record(Table table, Outcome outcome) {
     const uint64_t written = outcome.written ? outcome.written->segment.rows : 0;
+    met_.merge(outcome.duplicates.met);
     uint64_t replaced = 0;
     for (auto& [segment, rows] : outcome.duplicates.replaced) {
       replaced += rows.size();
@@ -214,6 +218,7 @@ class Loader {
   Spill& spill_;
   const LoadOptions& options_;
   std::map<ColumnKey, Admitted> admitted_;
+  MetRows met_;
   LoadResult result_;
 };
 

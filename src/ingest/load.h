@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "ingest/input_facts.h"
 #include "ingest/staged_batch.h"
 #include "store/partition.h"
 #include "store/transaction.h"
@@ -14,9 +15,10 @@ namespace quern {
 
 struct LoadOptions {
   Resources resources;
-  bool live = false;  // As in FindDuplicates.
+  bool live = false;  // As in DuplicateRules.
   // Called now and then, from any thread. It may throw.
   std::function<void()> poll = [] {};
+  std::map<TableDay, uint64_t> table_days;  // As in ReplaceTableDays.
 };
 
 // As in ImportSummary.
@@ -25,6 +27,7 @@ struct LoadResult {
   uint64_t profiles = 0;
   uint64_t duplicates = 0;
   uint64_t links = 0;
+  uint64_t superseded = 0;  // Stored events of daily tables that have come again.
   std::optional<int64_t> first_time;
   std::optional<int64_t> last_time;
 };

@@ -13,16 +13,20 @@ namespace {
 
 using Role = PlainColumns::Role;
 
+constexpr std::string_view kInvoiceLine = "Order Line";
 constexpr std::array kRoles = {PlainColumns::kEvent, PlainColumns::kUser, PlainColumns::kTime};
 constexpr std::array<std::string_view, 3> kFlags = {"--event", "--user", "--time"};
 constexpr std::array<std::string_view, 3> kContents = {"event names", "user ids", "times"};
 
 // For each role, names in lower case without punctuation, the surest first. Those in one string are
 // equally likely.
-constexpr std::array<std::array<std::string_view, 3>, 3> kUsualNames = {{
-    {" event eventname ", " eventtype action ", " name "},
-    {" distinctid ", " user userid customer customerid userpseudoid visitorid ", " id "},
-    {" time timestamp eventtime eventtimestamp datetime ts ", " createdat ", " date "},
+constexpr std::array<std::array<std::string_view, 5>, 3> kUsualNames = {{
+    {" event eventname ", " eventtype action activity ", " name ", " type "},
+    {" distinctid ", " user userid customer customerid userpseudoid visitorid ", " id ",
+     " uid clientid memberid playerid accountid ",
+     " email useremail customeremail anonymousid deviceid "},
+    {" time timestamp eventtime eventtimestamp datetime ts ", " createdat occurredat ",
+     " date eventdate ", " invoicedate orderdate purchasedate transactiondate "},
 }};
 
 bool IsAmong(std::string_view name, std::string_view usual) {
@@ -30,14 +34,27 @@ bool IsAmong(std::string_view name, std::string_view usual) {
   for (const char c : name) {
     if (c != '_' && c != ' ' && c != '-' && c != '$') word += absl::ascii_tolower(c);
   }
-  return usual.find(word + ' ') != std::string_view::npos;
+  return word.size() > 1 && usual.find(word + ' ') != std::string_view::npos;
+}
+
+size_t PlaceOf(std::span<const Field> fields, std::string_view usual) {
+  return std::ranges::find_if(fields, [&](auto& field) { return IsAmong(field.name, usual); }) -
+         fields.begin();
+}
+
+// There, `name` and `type` are a product's.
+bool AreInvoiceLines(std::span<const Field> fields) {
+  const auto has = [&](std::string_view usual) { return PlaceOf(fields, usual) < fields.size(); };
+  return has(" invoice invoiceno invoiceid invoicenumber orderid orderno ordernumber ") &&
+         has(" quantity qty ") && !has(kUsualNames[0][0]) && !has(kUsualNames[0][1]);
 }
 
 }  // namespace
 
 PlainColumns::PlainColumns(const ImportOptions& options)
     : named_{options.event_column, options.user_column, options.time_column},
-      needed_{!options.people && !options.event_name, options.user_column != "", !options.people} {}
+      needed_{!options.people && !options.event_name, options.user_column != "", !options.people},
+      constant_name_(options.event_name) {}
 
 std::vector<std::string_view> PlainColumns::Candidates(Role role,
                                                        std::span<const Field> fields) const {
@@ -67,18 +84,28 @@ int PlainColumns::Score(std::span<const Field> fields) const {
       kRoles, [&](Role role) { return needed_[role] && !Candidates(role, fields).empty(); }));
 }
 
-bool PlainColumns::Claims(const Record& record) const {
-  return std::ranges::any_of(named_, [&](const std::optional<std::string>& name) {
-    return name && (FindField(record.fields, *name) || FindField(record.properties, *name));
+bool PlainColumns::Claims(const Record& record, bool by_user) const {
+  return std::ranges::any_of(kRoles, [&](Role role) {
+    const std::optional<std::string>& name = named_[role];
+    return name && (role == kUser) == by_user &&
+           (FindField(record.fields, *name) || FindField(record.properties, *name));
   });
 }
 
-void PlainColumns::Take(Role role, std::string_view name) {
-  if (taken_[role] && *taken_[role] != name) {
-    throw Error(ErrorCode::kUsage, "either '{}' or '{}' could hold the {}. Choose one with {}",
-                *taken_[role], name, kContents[role], kFlags[role]);
+void PlainColumns::Take(Role role, std::vector<std::string_view> names) {
+  if (taken_[role]) names.insert(names.begin(), *taken_[role]);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  if (names.size() > 1) {
+    throw Error(ErrorCode::kUsage, "either '{}' could hold the {}. Choose one with {}",
+                fmt::join(names, "' or '"), kContents[role], kFlags[role]);
   }
-  taken_[role] = name;
+  if (!names.empty()) taken_[role] = std::string(names[0]);
+}
+
+void PlainColumns::TakeForInvoiceLines() {
+  invoice_lines_ = true;
+  needed_[kEvent] = false;
+  constant_name_ = kInvoiceLine;
 }
 
 void PlainColumns::Resolve(std::span<const Field> fields) {
@@ -89,17 +116,20 @@ void PlainColumns::Resolve(std::span<const Field> fields) {
     }
     seen_ = fmt::format("'{}'", fmt::join(names, "', '"));
   }
+  if (needed_[kEvent] && !named_[kEvent] && !taken_[kEvent] && AreInvoiceLines(fields)) {
+    TakeForInvoiceLines();
+  }
   for (const Role role : kRoles) {
-    if (!needed_[role] || taken_[role]) continue;
-    for (const std::string_view name : Candidates(role, fields)) Take(role, name);
+    if (needed_[role] && !taken_[role]) Take(role, Candidates(role, fields));
   }
 }
 
 void PlainColumns::Merge(const PlainColumns& other) {
   if (seen_.empty()) seen_ = other.seen_;
   for (const Role role : kRoles) {
-    if (other.taken_[role]) Take(role, *other.taken_[role]);
+    if (other.taken_[role]) Take(role, {*other.taken_[role]});
   }
+  if (other.invoice_lines_) TakeForInvoiceLines();
 }
 
 void PlainColumns::RequireComplete(bool anonymous) const {
@@ -124,7 +154,21 @@ std::string PlainColumns::Describe() const {
       choices.push_back(fmt::format("{} from '{}'", kContents[role], *taken_[role]));
     }
   }
+  if (invoice_lines_) choices.push_back(fmt::format("each row for an '{}'", kInvoiceLine));
   return choices.empty() ? "" : fmt::format("Took {}.", fmt::join(choices, ", "));
+}
+
+void PlainReader::Place(std::span<const Field> fields) {
+  columns_.Resolve(fields);
+  for (const Role role : kRoles) {
+    const Field* field = columns_.Find(role, fields);
+    places_[role] = field != nullptr ? field - fields.data() : fields.size();
+  }
+  // A warehouse's copy of Mixpanel's events has lost the $ of $insert_id.
+  const size_t user = places_[PlainColumns::kUser];
+  const bool copy = user < fields.size() && IsAmong(fields[user].name, " distinctid ") &&
+                    FindField(fields, kInsertId) == nullptr;
+  places_.back() = copy ? PlaceOf(fields, " insertid mpinsertid ") : fields.size();
 }
 
 void PlainReader::Read(const Record& record) {
@@ -134,20 +178,24 @@ void PlainReader::Read(const Record& record) {
     all_.insert(all_.end(), fields.begin(), fields.end());
     fields = all_;
   }
-  columns_.Resolve(fields);
-  const Field* name = columns_.Find(PlainColumns::kEvent, fields);
-  const Field* user = columns_.Find(PlainColumns::kUser, fields);
-  const Field* time = columns_.Find(PlainColumns::kTime, fields);
+  if (!std::exchange(placed_, true) || record.has_properties) Place(fields);
+  const auto [name, user, time, key] = places_;
   properties_.clear();
-  for (const Field& field : fields) {
-    if (&field != name && &field != user && &field != time) properties_.push_back(field);
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i].is(Field::Kind::kMissing) || i == name || i == user || i == time) continue;
+    properties_.push_back(fields[i]);
+    if (i == key) properties_.back().name = kInsertId;
   }
-  if (options_.people) return rows_.AddProfile(TextOf(user), properties_);
-  NewRow event = {TextOf(user), options_.event_name ? *options_.event_name : TextOf(name),
-                  rows_.ReadTime(time)};
+  const auto at = [&](size_t place) { return place < fields.size() ? &fields[place] : nullptr; };
+  const std::string_view id_column = user < fields.size() ? fields[user].name : "";
+  if (options_.people) return rows_.AddProfile(TextOf(at(user)), properties_, id_column);
+  const std::optional<std::string>& constant = columns_.constant_name();
+  NewRow event = {TextOf(at(user)), constant ? *constant : TextOf(at(name)),
+                  rows_.ReadTime(at(time))};
   event.time_kind = KindOf(event.time);
   event.properties = properties_;
-  rows_.AddEvent(event);
+  event.id_column = id_column;
+  rows_.AddMixpanelEvent(event);
 }
 
 }  // namespace quern

@@ -65,6 +65,21 @@ void Apply(Operation operation, const JsonProperties& operands, JsonProperties& 
 
 }  // namespace
 
+std::vector<ProfileUpdate> TraitUpdates(const InputFacts& facts) {
+  std::vector<ProfileUpdate> updates;
+  for (const auto& [id, traits] : facts.traits) {
+    std::map<int64_t, JsonProperties> by_time;
+    for (const Trait& trait : traits) by_time[trait.time].emplace_back(trait.name, trait.json);
+    for (auto& [time, operands] : by_time) {
+      updates.push_back(
+          {.id = id, .operands = std::move(operands), .seen = time, .yields_to_later = true});
+    }
+  }
+  std::ranges::sort(updates, {},
+                    [](const auto& update) { return std::tie(update.seen, update.id); });
+  return updates;
+}
+
 ProfileEditor::ProfileEditor(Transaction& transaction, const TimeZone& zone,
                              std::span<const ProfileUpdate> updates)
     : transaction_(transaction) {
@@ -87,7 +102,15 @@ ProfileEditor::ProfileEditor(Transaction& transaction, const TimeZone& zone,
     if (!properties) properties.emplace();
     if (update.seen) {
       const int64_t seen = *update.seen + int64_t{zone.OffsetAtInstant(*update.seen)} * 1000;
-      Apply(Operation::kSet, {{"$last_seen", '"' + FormatDateTime(seen) + '"'}}, *properties);
+      const JsonProperties last_seen = {{"$last_seen", '"' + FormatDateTime(seen) + '"'}};
+      const auto is_later = [&](const auto& old) {
+        return old.first == last_seen[0].first && old.second > last_seen[0].second;
+      };
+      if (update.yields_to_later && std::ranges::any_of(*properties, is_later)) {
+        Apply(Operation::kSetOnce, update.operands, *properties);
+        continue;
+      }
+      Apply(Operation::kSet, last_seen, *properties);
     }
     Apply(update.operation, update.operands, *properties);
   }

@@ -34,7 +34,12 @@ struct ProfileUpdate {
   JsonProperties operands;
   std::optional<int64_t> seen;  // UTC milliseconds for $last_seen.
   bool ignore_alias = false;
+  // Whether it only fills gaps if the profile has been seen since.
+  bool yields_to_later = false;
 };
+
+// In the order of their times.
+std::vector<ProfileUpdate> TraitUpdates(const InputFacts& facts);
 
 class ProfileEditor {
  public:

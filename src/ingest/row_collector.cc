@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "formats/text_reader.h"
+#include "ingest/cell_json.h"
 #include "ingest/links.h"
 
 namespace quern {
@@ -20,7 +21,17 @@ bool IsDecimalId(std::string_view id) {
          id.find_first_not_of("0123456789", id[0] == '-' ? 1 : 0) == id.size() - 2;
 }
 
+RowCollector::RowCollector(const ImportOptions& options) : epoch_unit_(options.epoch_unit) {
+  if (!options.drop.empty() || !options.hash.empty()) scrubber_.emplace(options, facts_.scrubbed);
+}
+
 ParsedTime RowCollector::ReadTime(const Field* field) const {
+  // Most times are whole milliseconds of this era, which the parser has read already.
+  if (field != nullptr && field->text.size() == 13 && field->number >= 1e12 &&
+      field->number < 1e13 && field->is(Field::Kind::kNumber) && field->text[1] != '.' &&
+      !epoch_unit_) {
+    return {static_cast<int64_t>(field->number), 0, ParsedTime::Form::kEpoch, 3};
+  }
   const std::string_view text = TextOf(field);
   if (text.empty()) throw Error(ErrorCode::kBadInput, "the event has no time");
   const std::optional<int> digits =
@@ -39,29 +50,51 @@ ParsedTime RowCollector::ReadTime(const Field* field) const {
   return *time;
 }
 
-void RowCollector::NoteId(std::string_view id) {
+void RowCollector::CountRow(std::string_view id) {
   ++rows_;
-  has_plain_ids_ = has_plain_ids_ || (!id.empty() && !IsDecimalId(id));
+  facts_.has_plain_ids = facts_.has_plain_ids || (!id.empty() && !IsDecimalId(id));
+}
+
+void RowCollector::Add(BatchBuilder& builder, const NewRow& row) {
+  if (scrubber_) {
+    NewRow scrubbed = row;
+    scrubber_->Scrub(scrubbed.id, row.id_column, scrubbed.properties);
+    builder.Add(scrubbed);
+  } else {
+    builder.Add(row);
+  }
+  CountRow(row.id);
 }
 
 void RowCollector::AddEvent(const NewRow& event) {
   if (event.name.empty()) throw Error(ErrorCode::kBadInput, "the event has no name");
-  events_.Add(event);
-  NoteId(event.id);
+  Add(events_, event);
   evidence_.Add(event.time, event.time_kind);
-  const Field* processed = FindField(event.properties, kProcessingTime);
+}
+
+void RowCollector::AddMixpanelEvent(const NewRow& event) {
+  AddEvent(event);
+  const Field* processed = nullptr;
+  bool may_link = event.name[0] == '$';
+  for (const Field& field : event.properties) {
+    if (field.name == kProcessingTime) processed = &field;
+    may_link |= field.name == "$user_id";
+  }
   if (processed != nullptr && processed->is(Field::Kind::kNumber) &&
       event.time_kind == TimeKind::kUsuallyUtc) {
     evidence_.AddProcessingTime(event.time.milliseconds, processed->number);
   }
-  ReadLinks(event);
+  if (may_link) ReadLinks(event);
 }
 
-void RowCollector::Claim(IdClaim::Kind kind, std::string_view from, std::string_view to,
-                         int64_t time) {
-  if (from != to && !IsPlaceholderId(from) && !IsPlaceholderId(to)) {
-    events_.Claim(kind, from, to, time);
+void RowCollector::Link(IdClaim::Kind kind, std::string_view from, std::string_view to,
+                        int64_t time) {
+  if (kind != IdClaim::Kind::kMapping &&
+      (from == to || IsPlaceholderId(from) || IsPlaceholderId(to))) {
+    return;
   }
+  if (!scrubber_) return events_.Claim(kind, from, to, time);
+  events_.Claim(kind, scrubber_->LinkedId(from), scrubber_->LinkedId(to), time);
 }
 
 void RowCollector::ReadLinks(const NewRow& event) {
@@ -69,18 +102,19 @@ void RowCollector::ReadLinks(const NewRow& event) {
   const int64_t time = event.time.milliseconds;
   const auto id = [&](std::string_view name, std::string_view otherwise = {}) {
     const Field* field = FindField(event.properties, name);
-    return field == nullptr || field->is(Field::Kind::kNested) ? otherwise : TextOf(field);
+    if (field == nullptr || field->is(Field::Kind::kNested)) return otherwise;
+    return scrubber_ && scrubber_->Drops(name) ? otherwise : TextOf(field);
   };
   if (const std::string_view user = id("$user_id"); !user.empty()) {
     if (const std::string_view device = id("$device_id"); !IsPlaceholderId(device)) {
-      Claim(Kind::kDevice, device_.assign("$device:").append(device), user, time);
+      Link(Kind::kDevice, device_.assign("$device:").append(device), user, time);
     }
   }
   if (event.name == "$identify") {
-    Claim(Kind::kIdentify, id("$anon_id", id("$anon_distinct_id")), id("$identified_id", event.id),
-          time);
+    Link(Kind::kIdentify, id("$anon_id", id("$anon_distinct_id")), id("$identified_id", event.id),
+         time);
   } else if (event.name == "$create_alias") {
-    Claim(Kind::kAlias, event.id, id("alias"), time);
+    Link(Kind::kAlias, event.id, id("alias"), time);
   } else if (event.name == "$merge") {
     const Field* list = FindField(event.properties, "$distinct_ids");
     if (list == nullptr || !list->is(Field::Kind::kNested)) return;
@@ -89,23 +123,28 @@ void RowCollector::ReadLinks(const NewRow& event) {
       const Value value = ids.Member(index);
       return value.is(Value::Kind::kString) ? value.text() : ToJson(value);
     };
-    Claim(Kind::kMerge, item("0"), item("1"), time);
+    Link(Kind::kMerge, item("0"), item("1"), time);
   }
 }
 
-void RowCollector::AddProfile(std::string_view id, std::span<const Field> properties) {
+void RowCollector::AddProfile(std::string_view id, std::span<const Field> properties,
+                              std::string_view id_column) {
   if (id.empty()) throw Error(ErrorCode::kBadInput, "the profile has no id");
-  NewRow profile = {.id = id, .properties = properties};
+  NewRow profile = {.id = id, .properties = properties, .id_column = id_column};
   if (const Field* last_seen = FindField(properties, "$last_seen")) {
     profile.time.milliseconds = ParseTime(last_seen->text, {}).value_or(ParsedTime()).milliseconds;
   }
-  people_.Add(profile);
-  NoteId(id);
+  Add(people_, profile);
 }
 
-void RowCollector::AddMapping(std::string_view id, std::string_view resolved_id) {
-  events_.Claim(IdClaim::Kind::kMapping, id, resolved_id, 0);
-  NoteId(id);
+void RowCollector::AddTraits(std::string_view id, std::span<const Field> properties, int64_t time) {
+  if (id.empty()) throw Error(ErrorCode::kBadInput, "the profile has no id");
+  if (scrubber_) scrubber_->Scrub(id, "distinct_id", properties);
+  BatchBuilder::CheckNames({.id = id, .properties = properties});
+  for (const Field& field : properties) {
+    facts_.SetTrait(id, {std::string(field.name), FieldJson(field), time});
+  }
+  CountRow(id);
 }
 
 std::vector<StagedBatch> RowCollector::Finish(Spill& spill) && {

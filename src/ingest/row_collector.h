@@ -8,6 +8,8 @@
 
 #include "ingest/batch_builder.h"
 #include "ingest/clock.h"
+#include "ingest/input_facts.h"
+#include "ingest/scrubber.h"
 
 namespace quern {
 
@@ -18,33 +20,42 @@ std::string_view TextOf(const Field* field);
 // These methods throw kBadInput, and add nothing, for a row that cannot be stored.
 class RowCollector {
  public:
-  explicit RowCollector(std::optional<EpochUnit> epoch_unit) : epoch_unit_(epoch_unit) {}
+  explicit RowCollector(const ImportOptions& options = {});
+  RowCollector(const RowCollector&) = delete;
 
   ParsedTime ReadTime(const Field* field) const;
 
-  // Also follows the identity links that the event carries.
   void AddEvent(const NewRow& event);
-  void AddProfile(std::string_view id, std::span<const Field> properties);
-  void AddMapping(std::string_view id, std::string_view resolved_id);
+  // Also follows the identity links that the event carries, and notes its processing time.
+  void AddMixpanelEvent(const NewRow& event);
+  void AddProfile(std::string_view id, std::span<const Field> properties,
+                  std::string_view id_column = "distinct_id");
+  // Sets some properties of a profile, as of an instant.
+  void AddTraits(std::string_view id, std::span<const Field> properties, int64_t time);
+  // Placeholders link nothing, except in a mapping table.
+  void Link(IdClaim::Kind kind, std::string_view from, std::string_view to, int64_t time);
+  // For a row that only links `id` to another.
+  void CountRow(std::string_view id);
 
   uint64_t rows() const { return rows_; }
   const TimeEvidence& evidence() const { return evidence_; }
-  // Whether any id is not written like 17850.0.
-  bool has_plain_ids() const { return has_plain_ids_; }
+  InputFacts& facts() { return facts_; }
+  TextList& order_lines() { return order_lines_; }
 
   std::vector<StagedBatch> Finish(Spill& spill) &&;
 
  private:
+  void Add(BatchBuilder& builder, const NewRow& row);
   void ReadLinks(const NewRow& event);
-  void Claim(IdClaim::Kind kind, std::string_view from, std::string_view to, int64_t time);
-  void NoteId(std::string_view id);
 
   const std::optional<EpochUnit> epoch_unit_;
   BatchBuilder events_{Table::kEvents};
   BatchBuilder people_{Table::kPeople};
   TimeEvidence evidence_;
+  InputFacts facts_;
+  TextList order_lines_;
+  std::optional<Scrubber> scrubber_;
   uint64_t rows_ = 0;
-  bool has_plain_ids_ = false;
   std::string device_;
 };
 

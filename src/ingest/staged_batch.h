@@ -33,9 +33,9 @@ struct StagedRows {
   Buffer<uint32_t> ids;  // Local numbers plus one, or kNoId.
   Buffer<double> times;
   Buffer<TimeKind> time_kinds;
-  Buffer<uint64_t> nanoseconds;  // Beyond the millisecond. Empty if all are 0.
+  Buffer<uint64_t> finer_times;  // They order the rows of a millisecond. Empty if all are 0.
 
-  auto Fields() { return std::tie(ids, times, time_kinds, nanoseconds); }
+  auto Fields() { return std::tie(ids, times, time_kinds, finer_times); }
 };
 
 // What the input says about two ids.
@@ -46,6 +46,9 @@ struct IdClaim {
     kAlias,     // `from` is also called `to`.
     kMerge,
     kMapping,
+    // These two hold whatever else is known, and make the Link of that name.
+    kIdentifiedLink,
+    kMergedLink,
   };
 
   Kind kind;

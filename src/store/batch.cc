@@ -45,7 +45,15 @@ Cells Cells::Take(Indexes wanted) const {
 }
 
 void Cells::Tally(int64_t weight, ColumnInfo& info) const {
-  const auto count = [&](uint32_t least, uint32_t most) {
+  // Most columns have one type, and their range of codes rules the others out.
+  uint32_t lowest = kNestedCode;
+  uint32_t highest = 0;
+  for (const uint32_t code : codes) {
+    lowest = std::min(lowest, code - 1);  // Missing values wrap around.
+    highest = std::max(highest, code);
+  }
+  const auto count = [&](uint32_t least, uint32_t most) -> int64_t {
+    if (most <= lowest || least > highest) return 0;
     uint32_t found = 0;
     for (const uint32_t code : codes) found += code - least <= most - least ? 1 : 0;
     return weight * found;

@@ -107,7 +107,8 @@ std::shared_ptr<const MappedFile> BlobFiles::Map(uint64_t file, uint64_t size) {
   std::shared_ptr<const MappedFile>& mapped = files_[file];
   if (!mapped || mapped->bytes().size() < size) {
     const std::string path = Path(file);
-    if (!fs_.Status(path)) ThrowDamaged(path, "it is missing");
+    if (!fs_.Status(path))
+      ThrowDamaged(path, "it is missing, unless `quern forget` has just replaced it");
     mapped = fs_.Map(path);
   }
   return mapped;

@@ -3,32 +3,15 @@
 #include <algorithm>
 #include <map>
 
-#include "base/parallel.h"
-#include "store/segment_rows.h"
-#include "store/transaction.h"
+#include "store/rewrite.h"
 
 namespace quern {
 namespace {
 
-constexpr uint32_t kChunkRows = 32 << 10;
 // Below this size, rewriting a segment costs less than the syncs that go with it.
 constexpr uint64_t kTrivialRows = 16 << 10;
 
-// Segments of one table and month, by their positions in the manifest.
-using Group = std::vector<uint32_t>;
-using GroupKey = std::pair<Table, int64_t>;
-
-std::map<GroupKey, Group> GroupsOf(const Manifest& manifest) {
-  std::map<GroupKey, Group> groups;
-  for (uint32_t position = 0; position < manifest.segments.size(); ++position) {
-    const StoredSegment& segment = manifest.segments[position];
-    const bool events = segment.table == Table::kEvents;
-    groups[{segment.table, events ? MonthStart(segment.min_time) : 0}].push_back(position);
-  }
-  return groups;
-}
-
-bool NeedsFullRewrite(const Manifest& manifest, const Group& group) {
+bool NeedsFullRewrite(const Manifest& manifest, const SegmentGroup& group) {
   uint64_t rows = 0;
   for (const uint32_t position : group) {
     const StoredSegment& segment = manifest.segments[position];
@@ -42,7 +25,8 @@ bool NeedsFullRewrite(const Manifest& manifest, const Group& group) {
 }
 
 // What to merge is always the end of a group, which keeps the order of arrival.
-Indexes ChooseInputs(const Manifest& manifest, const Group& group, Effort effort, bool growing) {
+Indexes ChooseInputs(const Manifest& manifest, const SegmentGroup& group, Effort effort,
+                     bool growing) {
   if (effort == Effort::kFull) return NeedsFullRewrite(manifest, group) ? group : Indexes();
   const bool eager = effort == Effort::kTidy;
   const uint64_t ratio = eager && !growing ? 16 : 2;
@@ -62,13 +46,6 @@ Indexes ChooseInputs(const Manifest& manifest, const Group& group, Effort effort
   return worthwhile ? inputs : Indexes();
 }
 
-SegmentRows LiveRows(const Segment& segment, uint32_t begin) {
-  const Slice slice = {&segment, begin, std::min(begin + kChunkRows, segment.stored().rows)};
-  Buffer<uint8_t> marks(slice.rows().size(), 1);
-  segment.UnmarkDeleted(slice.rows(), marks.data());
-  return SegmentRows(slice).Select(MarkedPositions(marks));
-}
-
 class Compactor {
  public:
   Compactor(const StoreDirectory& directory, Effort effort, const Resources& resources,
@@ -76,7 +53,7 @@ class Compactor {
       : writer_(directory), effort_(effort), resources_(resources), poll_(poll) {}
 
   // The first try lets writers in while it works, and fails if they delete one of its rows.
-  void Merge(const GroupKey& key, bool growing) {
+  void Merge(const SegmentGroupKey& key, bool growing) {
     if (!TryMerge(key, growing, /*locked=*/false)) TryMerge(key, growing, /*locked=*/true);
   }
 
@@ -89,11 +66,11 @@ class Compactor {
   }
 
  private:
-  bool TryMerge(const GroupKey& key, bool growing, bool locked) {
+  bool TryMerge(const SegmentGroupKey& key, bool growing, bool locked) {
     std::optional<Transaction> transaction;
     if (locked) transaction.emplace(writer_, Transaction::Kind::kManifest);
     Version version = Version::Require(writer_.directory());
-    const Group group = GroupsOf(version.manifest)[key];
+    const SegmentGroup group = SegmentGroups(version.manifest)[key];
     const Indexes inputs = ChooseInputs(version.manifest, group, effort_, growing);
     if (inputs.empty()) return true;
     NewFiles files(writer_.directory());
@@ -114,49 +91,17 @@ class Compactor {
     return true;
   }
 
-  static Partition::Forecast Forecast(const Version& version, Indexes inputs) {
-    Partition::Forecast forecast;
-    for (const uint32_t position : inputs) {
-      const Segment segment(*version.files, version.manifest, position);
-      const StoredSegment& stored = segment.stored();
-      Buffer<uint32_t> rows;
-      for (uint32_t row = 0; row < stored.rows; row += Partition::Forecast::kStride) {
-        if (!segment.IsDeleted(row)) rows.push_back(row);
-      }
-      const SegmentRows sample(Slice::Of(segment, std::move(rows)));
-      if (stored.table == Table::kEvents) {
-        std::ranges::copy(sample.Times(), std::back_inserter(forecast.samples));
-      } else {
-        std::ranges::copy(sample.Ids(), std::back_inserter(forecast.samples));
-      }
-      const SegmentRows first(Slice{&segment, 0, std::min(stored.rows, 256U)});
-      forecast.bytes += Footprint(first.ReadBatch(segment.columns())) / first.size() * stored.rows;
-      forecast.rows += stored.live_rows();
-    }
-    return forecast;
-  }
-
   std::vector<StoredSegment> Rewrite(const Version& version, Indexes inputs,
                                      NewFiles& files) const {
-    const StoreDirectory& directory = writer_.directory();
-    const Manifest& manifest = version.manifest;
-    const Table table = manifest.segments[inputs[0]].table;
-    Spill spill(resources_.spill_budget(),
-                [&] { return directory.fs().CreateScratch(directory.path()); });
-    Partition partition(table, Forecast(version, inputs), resources_, spill);
-    ParallelFor(inputs.size(), resources_.threads, [&](size_t input) {
-      const Segment segment(*version.files, manifest, inputs[input]);
-      for (uint32_t begin = 0; begin < segment.stored().rows; begin += kChunkRows) {
-        poll_();
-        partition.Add(input << 32 | begin, LiveRows(segment, begin).ReadBatch(segment.columns()));
-      }
-    });
-    const Ranking ranking(*version.files, manifest);
-    const UserOrder order = {ranking.codes(), manifest.identity_version()};
-    std::vector<StoredSegment> written(partition.size());
-    partition.Drain(order, [&](size_t index, Piece piece) {
-      written[index] = std::move(piece).Write(files.Create(), resources_.threads, poll_).segment;
-    });
+    const Ranking ranking(*version.files, version.manifest);
+    const SegmentRewrite rewrite = {resources_,
+                                    {ranking.codes(), version.manifest.identity_version()},
+                                    [&]() -> BlobWriter& { return files.Create(); },
+                                    poll_};
+    std::vector<StoredSegment> written;
+    for (WrittenSegment& one : RewriteSegments(writer_.directory(), version, inputs, rewrite)) {
+      written.push_back(std::move(one.segment));
+    }
     return written;
   }
 
@@ -166,18 +111,12 @@ class Compactor {
   const std::function<void()>& poll_;
 };
 
-std::unique_ptr<FileLock> LockCompaction(const StoreDirectory& directory, bool wait) {
-  const std::string path = directory.CompactionLockPath();
-  directory.fs().Create(path);
-  return directory.fs().Lock(path, wait ? LockMode::kExclusive : LockMode::kExclusiveIfFree);
-}
-
 }  // namespace
 
 CompactionSummary Compact(const StoreDirectory& directory, Effort effort,
                           const Resources& resources, const std::function<void()>& poll) {
   const Manifest manifest = Version::Require(directory).manifest;
-  const std::map<GroupKey, Group> groups = GroupsOf(manifest);
+  const std::map<SegmentGroupKey, SegmentGroup> groups = SegmentGroups(manifest);
   Compactor compactor(directory, effort, resources, poll);
   for (auto group = groups.begin(); group != groups.end(); ++group) {
     const auto next = std::next(group);

@@ -149,6 +149,15 @@ void Transaction::Apply(Edit edit) {
   edits_.push_back(std::move(edit));
 }
 
+void Transaction::StartAfresh() {
+  Check(kind_ == Kind::kManifest && !changed_, "a store is emptied first, with the manifest");
+  changed_ = true;
+  version_->manifest = {RandomNumber(), manifest().generation, manifest().timezone,
+                        manifest().merge_ids};
+  writer_.identities_.reset();
+  for (std::deque<Interner>& indexes : writer_.indexes_) indexes.assign(kFirstProperty, {});
+}
+
 void Transaction::SetMergeIds(bool merge) {
   Check(kind_ == Kind::kManifest, "settings change only with the manifest");
   changed_ = changed_ || merge != manifest().merge_ids;

@@ -82,6 +82,8 @@ class Transaction {
   // Where to write one segment. Any thread may ask, but a kLog transaction has only one to give.
   BlobWriter& NewSegmentFile() { return kind_ == Kind::kLog ? *small_blobs_ : new_files_.Create(); }
 
+  // Empties the store, but for its settings. It gets a new id, so others forget what they knew.
+  void StartAfresh();
   void SetMergeIds(bool merge);
   uint32_t AddProperty(Table table, std::string name);
   void AddEntries(Table table, uint32_t column, TextList entries, bool close);

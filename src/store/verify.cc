@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "base/parallel.h"
-#include "store/segment.h"
+#include "store/structure.h"
 
 namespace quern {
 
@@ -17,10 +17,12 @@ VerifySummary Verify(const StoreDirectory& directory, unsigned threads,
   for (const StoredSegment& segment : manifest.segments) summary.rows += segment.live_rows();
 
   for (const Blob& blob : manifest.Blobs()) version.files->Open(blob).ReadAll();
+  CheckLists(*version.files, manifest);
+  const Ranking ranking(*version.files, manifest);
   std::atomic<size_t> done = 0;
   ParallelFor(summary.segments, threads, [&](size_t position) {
     BlobFiles files(directory.fs(), directory.path());  // Unmapped as soon as it has been read.
-    Segment(files, manifest, position).Verify();
+    CheckSegment(files, manifest, position, ranking.codes());
     progress(++done, summary.segments);
   });
   return summary;

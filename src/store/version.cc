@@ -133,6 +133,18 @@ void StoreDirectory::RemoveGarbage(const Manifest& current, bool compacting) con
   fs_->Remove(path_ + std::string(kNextCurrent));
 }
 
+void StoreDirectory::RemoveEarlierStores(const Manifest& current) const {
+  for (const std::string& name : fs_->List(path_)) {
+    const std::optional<uint64_t> number = FileNumber(name);
+    if (number && *number < current.generation && name.ends_with(".manifest") &&
+        ReadManifest(*number).store_id != current.store_id) {
+      fs_->Remove(ManifestPath(*number));
+    }
+  }
+  RemoveGarbage(current, /*compacting=*/true);
+  fs_->SyncDirectory(path_);
+}
+
 void StoreDirectory::RequireNoOrphans() const {
   for (const std::string& name : fs_->List(path_)) {
     const std::optional<uint64_t> number = FileNumber(name);

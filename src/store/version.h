@@ -38,6 +38,9 @@ class StoreDirectory {
   // Removes what neither `current` nor any open version needs. New data files of a running
   // compaction are spared, unless it is the caller's.
   void RemoveGarbage(const Manifest& current, bool compacting) const;
+  // The same, but also removes the open versions that have another store id, and syncs. The caller
+  // holds the compaction lock.
+  void RemoveEarlierStores(const Manifest& current) const;
   // With no current generation: throws if the files are more than a first commit leaves.
   void RequireNoOrphans() const;
 

@@ -10,6 +10,8 @@
 namespace quern {
 namespace {
 
+constexpr int kDeepest = 2000;
+
 void WriteValue(const Value& value, ByteWriter& out) {
   out.Put(value.is(Value::Kind::kObject) ? Value::Kind::kJson : value.kind());
   if (value.is(Value::Kind::kBool)) {
@@ -26,7 +28,8 @@ void WriteValue(const Value& value, ByteWriter& out) {
   }
 }
 
-Value ReadValue(ByteReader& in) {
+Value ReadValue(ByteReader& in, int depth) {
+  if (depth > kDeepest) throw Error(ErrorCode::kCorrupt, "a block nests too deeply");
   switch (in.Get<Value::Kind>()) {
     case Value::Kind::kNull:
       return Value::Null();
@@ -42,7 +45,8 @@ Value ReadValue(ByteReader& in) {
       return Value::Json(in.Get<std::string_view>());
     case Value::Kind::kArray: {
       Value::Array items;
-      for (auto left = in.Get<uint64_t>(); left > 0; --left) items.push_back(ReadValue(in));
+      for (auto left = in.Get<uint64_t>(); left > 0; --left)
+        items.push_back(ReadValue(in, depth + 1));
       return Value::MakeArray(std::move(items));
     }
     default:
@@ -122,17 +126,32 @@ void WriteVector(const Context& context, const Vector& vector, ByteWriter& out) 
 
 Vector ReadVector(const Context& context, ByteReader& in) {
   if (in.Get<bool>()) return context.engine().Deserialize(in.Get<std::string_view>());
+  return ReadNativeVector(context.snapshot(), in);
+}
+
+Vector ReadNativeVector(const Snapshot& snapshot, ByteReader& in) {
   Vector vector;
   if (const auto dictionary = in.Get<std::optional<uint32_t>>()) {
-    vector.dictionary = &context.snapshot().FindDictionary(*dictionary);
+    vector.dictionary = &snapshot.FindDictionary(*dictionary);
   }
   in.Get(vector.numbers);
   in.Get(vector.codes);
   ByteReader values(in.Get<std::string_view>());
-  if (values.done()) return vector;
-  auto extras = std::make_shared<Extras>();
-  while (!values.done()) extras->values.push_back(ReadValue(values));
-  vector.extras = std::move(extras);
+  if (!values.done()) {
+    auto extras = std::make_shared<Extras>();
+    while (!values.done()) extras->values.push_back(ReadValue(values, 0));
+    vector.extras = std::move(extras);
+  }
+  uint32_t most = 0;
+  uint32_t numeric = 0;
+  for (const uint32_t code : vector.codes) {
+    most = std::max(most, code);
+    numeric |= code - kNumberCode <= kDateCode - kNumberCode ? 1 : 0;
+  }
+  if (most >= vector.code_limit() ||
+      (vector.numbers.empty() ? numeric != 0 : vector.numbers.size() != vector.size())) {
+    throw Error(ErrorCode::kCorrupt, "a block refers to values that it does not have");
+  }
   return vector;
 }
 

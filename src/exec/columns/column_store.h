@@ -32,5 +32,7 @@ class ColumnStore {
 // Vectors as bytes, for another task of the same query. Dictionary codes travel as they are.
 void WriteVector(const Context& context, const Vector& vector, ByteWriter& out);
 Vector ReadVector(const Context& context, ByteReader& in);
+// The part of that for a vector that does not live in V8. Throws kCorrupt.
+Vector ReadNativeVector(const Snapshot& snapshot, ByteReader& in);
 
 }  // namespace quern

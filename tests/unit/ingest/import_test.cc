@@ -18,20 +18,6 @@ using testing::StartsWith;
 
 constexpr int64_t kMarch = 1'709'251'200;
 
-std::string Sample(const std::string& name) {
-  return std::string(LocalFileSystem().Map(QUERN_SOURCE_DIR "/tests/samples/" + name)->bytes());
-}
-
-// The start of each line: as many words as `words`.
-Lines Heads(Lines lines, int words) {
-  for (std::string& line : lines) {
-    size_t end = 0;
-    for (int i = 0; i < words && end != std::string::npos; ++i) end = line.find(' ', end + 1);
-    line = line.substr(0, end);
-  }
-  return lines;
-}
-
 class ImportTest : public testing::Test {
  protected:
   ImportSummary Add(const std::string& text, const ImportOptions& options = {}) {

@@ -22,6 +22,19 @@ std::string Bare(const Value& value) { return value.is(Value::Kind::kString) ? v
 
 }  // namespace
 
+std::string Sample(const std::string& name) {
+  return std::string(LocalFileSystem().Map(QUERN_SOURCE_DIR "/tests/samples/" + name)->bytes());
+}
+
+Lines Heads(Lines lines, int words) {
+  for (std::string& line : lines) {
+    size_t end = 0;
+    for (int i = 0; i < words && end != std::string::npos; ++i) end = line.find(' ', end + 1);
+    line = line.substr(0, end);
+  }
+  return lines;
+}
+
 std::string RawEvent(std::string_view name, std::string_view id, int64_t time,
                      std::string_view more) {
   return fmt::format(R"({{"event":"{}","properties":{{"time":{},"distinct_id":"{}"{}{}}}}})", name,

@@ -16,6 +16,12 @@ using Lines = std::vector<std::string>;
 
 inline const std::string kStore = "store";
 
+// A file in tests/samples.
+std::string Sample(const std::string& name);
+
+// The start of each line: as many words as `words`.
+Lines Heads(Lines lines, int words);
+
 // One line of a raw export. `more` is further properties, such as "a":1.
 std::string RawEvent(std::string_view name, std::string_view id, int64_t time,
                      std::string_view more = "");

@@ -1,0 +1,101 @@
+#include "ingest/input_files.h"
+
+#include <algorithm>
+#include <random>
+
+#include "base/error.h"
+#include "formats/parquet.h"
+#include "formats/unpack.h"
+#include "store/transaction.h"
+
+namespace quern {
+namespace {
+
+constexpr size_t kHeadSize = 64;
+
+void AddFiles(FileSystem& fs, const std::string& path, std::vector<ImportFile>& files) {
+  const std::optional<FileStatus> status = path == "-" ? FileStatus() : fs.Status(path);
+  if (!status) throw Error(ErrorCode::kBadInput, "there is no file or folder {}", path);
+  if (!status->directory) return files.push_back({path, status->size});
+  const std::vector<std::string> names = fs.List(path);
+  if (std::ranges::any_of(names, [](const auto& name) { return name.ends_with(".manifest"); })) {
+    return;
+  }
+  for (const std::string& name : names) {
+    if (!name.starts_with('.')) AddFiles(fs, path + (path.ends_with('/') ? "" : "/") + name, files);
+  }
+}
+
+class CallbackStream final : public ByteStream {
+ public:
+  explicit CallbackStream(std::function<size_t(char*, size_t)> read) : read_(std::move(read)) {}
+  size_t Read(char* into, size_t size) override { return read_(into, size); }
+
+ private:
+  const std::function<size_t(char*, size_t)> read_;
+};
+
+std::string ReadUpTo(ByteStream& input, size_t size) {
+  std::string bytes(size, '\0');
+  size_t filled = 0;
+  while (filled < size) {
+    const size_t count = input.Read(&bytes[filled], size - filled);
+    if (count == 0) break;
+    filled += count;
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+// The file loses its name as soon as it is mapped.
+std::unique_ptr<MappedFile> Spool(const StoreDirectory& directory, std::string bytes,
+                                  ByteStream& rest) {
+  directory.fs().MakeDirectory(directory.path());
+  NewFiles scratch(directory);
+  const std::string path = fmt::format("{}/{:08x}.input", directory.path(), std::random_device()());
+  scratch.Own(path);
+  const std::unique_ptr<WritableFile> out = directory.fs().Create(path);
+  for (; !bytes.empty(); bytes = ReadUpTo(rest, 1 << 20)) out->Append(bytes);
+  return directory.fs().Map(path);
+}
+
+}  // namespace
+
+std::vector<ImportFile> ListInputs(FileSystem& fs, const std::vector<std::string>& paths) {
+  std::vector<ImportFile> files;
+  for (const std::string& path : paths) {
+    const size_t before = files.size();
+    AddFiles(fs, path, files);
+    if (files.size() == before)
+      throw Error(ErrorCode::kBadInput, "{} has no files to import", path);
+  }
+  return files;
+}
+
+void ReadInput(const StoreDirectory& directory, const ImportFile& file,
+               const InputReaders& readers) {
+  FileSystem& fs = directory.fs();
+  if (file.size > 0 && IsParquet(ReadUpTo(*fs.Open(file.path), kHeadSize))) {
+    readers.parquet(file.name(), fs.Map(file.path)->bytes());
+    return readers.on_bytes(file.size);
+  }
+  const std::unique_ptr<ByteStream> opened = fs.Open(file.path);
+  CallbackStream counted([&](char* into, size_t size) {
+    const size_t count = opened->Read(into, size);
+    readers.on_bytes(count);
+    return count;
+  });
+  Unpack(counted, file.name(), [&](const std::string& name, ByteStream& content) {
+    std::string head = ReadUpTo(content, kHeadSize);
+    if (IsParquet(head)) return readers.parquet(name, Spool(directory, head, content)->bytes());
+    CallbackStream whole([&](char* into, size_t size) {
+      if (head.empty()) return content.Read(into, size);
+      const size_t count = head.copy(into, size);
+      head.erase(0, count);
+      return count;
+    });
+    readers.text(name, whole);
+  });
+}
+
+}  // namespace quern

@@ -1,0 +1,84 @@
+// import, export and forget, where they need workers, Parquet or a running server.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+
+import { newFolder, quern, script } from "./harness.js";
+
+const sample = (name) => path.join(import.meta.dirname, "../samples", name);
+
+/** Runs commands in a folder of their own, which has these files and the default store. */
+function project(files = {}) {
+  const cwd = newFolder();
+  for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(cwd, name), text);
+  const run = (args, options) => quern(args, { cwd, ...options });
+  const succeed = async (args, options) => {
+    const result = await run(args, options);
+    assert.equal(result.status, 0, result.stderr);
+    return result;
+  };
+  const query = async (expression, ...flags) =>
+    JSON.parse((await succeed(["run", "-e", script(expression), ...flags])).stdout);
+  return { cwd, run, succeed, query };
+}
+
+const VISITS = `{"session":9007199254740993,"steps":[{"at":1709251200000,"type":"view"},{"at":1709251201000,"type":"buy"}]}
+{"session":2,"steps":[]}
+{"session":3}
+`;
+const TRANSFORM = `function* transform(visit) {
+  for (const step of visit.steps) {
+    yield { event: step.type, user: visit.session, time: new Date(step.at) };
+  }
+}`;
+
+test("a transform's error names the script's line, the input's line and the record", async () => {
+  const { run } = project({ "visits.jsonl": VISITS, "steps.js": TRANSFORM });
+  const { status, stderr } = await run(["import", "visits.jsonl", "--transform", "steps.js"]);
+  assert.equal(status, 1);
+  assert.match(stderr, /visits\.jsonl, line 3: the transform threw TypeError/);
+  assert.match(stderr, /steps\.js:2:/);
+  assert.match(stderr, /The record was \{"session":3\}/);
+});
+
+test("a transform makes events, and rejected rows are kept", async () => {
+  const { cwd, succeed, query } = project({ "steps.js": TRANSFORM });
+  const flags = ["--transform", "steps.js", "--skip-bad-rows"];
+  const { stderr } = await succeed(["import", "-", ...flags], { input: VISITS });
+  assert.deepEqual(await query("Events().map(e => [e.name, e.distinct_id, e.time])"), [
+    ["view", "9007199254740993", 1709251200000],
+    ["buy", "9007199254740993", 1709251201000],
+  ]);
+  const kept = fs.readFileSync(path.join(cwd, /rejected rows are in (.*)/.exec(stderr)[1]), "utf8");
+  assert.equal(JSON.parse(kept).row, '{"session":3}');
+});
+
+test("a script that is no transform is refused", async () => {
+  const { run } = project({ "a.csv": "x,y\n1,2\n", "bad.js": "\nfunction (", "none.js": "" });
+  assert.match((await run(["import", "a.csv", "--transform", "bad.js"])).stderr, /bad\.js:2/);
+  assert.match((await run(["import", "a.csv", "--transform", "none.js"])).stderr, /define/);
+});
+
+test("Parquet, even packed and piped, gives the store back", async () => {
+  const { cwd, succeed, query } = project();
+  const samples = ["identity.jsonl", "segment.jsonl", "posthog.jsonl", "mixed_types.jsonl"];
+  await succeed(["import", ...samples.map(sample), "--timezone", "Asia/Tokyo"]);
+  await succeed(["export", "-o", "all.parquet"]);
+  await succeed(["import", "all.parquet", "--store", "direct"]);
+  const input = gzipSync(fs.readFileSync(path.join(cwd, "all.parquet")));
+  await succeed(["import", "-", "--store", "piped"], { input });
+  const all = "join(Events(), People()).groupByUser((s, rows) => (s || []).concat(rows))";
+  const expected = await query(all);
+  assert.deepEqual(await query(all, "--store", "direct"), expected);
+  assert.deepEqual(await query(all, "--store", "piped"), expected);
+});
+
+test("forget finds a hashed id, and fails for an unknown one", async () => {
+  const { run, succeed, query } = project();
+  await succeed(["import", sample("identity.jsonl"), "--hash", "distinct_id"]);
+  assert.match((await succeed(["forget", "member-1"])).stderr, /3 events .* 2 ids/);
+  assert.deepEqual(await query("Events().map(e => e.name)"), ["land"]);
+  assert.equal((await run(["forget", "member-1"])).status, 1);
+});
