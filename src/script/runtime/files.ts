@@ -3,7 +3,8 @@
 import type { Extension } from "./extension";
 import { describe } from "./inspect";
 import { isArray, native } from "./native";
-import { type Source, toOptions } from "./sources";
+import type { Source } from "./sources";
+import { checkOptions as checkNames } from "./spelling";
 
 const BYTES_AT_ONCE = 1 << 20;
 const FORMATS = ["lines", "csv", "tsv", "json", "jsonl", "parquet"];
@@ -37,11 +38,9 @@ export function checkOptions(
   rules: Record<string, Rule>,
   owner: string,
 ): Record<string, unknown> {
-  const entries = Object.entries(toOptions(given, owner)).filter(([, value]) => value !== undefined);
+  const options = checkNames(given, Object.keys(rules), owner);
+  const entries = Object.entries(options).filter(([, value]) => value !== undefined);
   for (const [name, value] of entries) {
-    if (!Object.hasOwn(rules, name)) {
-      throw new TypeError(`${owner} has no option "${name}"; it has ${Object.keys(rules).join(", ")}`);
-    }
     const [wanted, test] = rules[name];
     if (!test(value)) {
       throw new TypeError(`the ${name} of ${owner} must be ${wanted}, not ${describe(value)}`);
