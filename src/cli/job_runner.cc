@@ -5,6 +5,7 @@
 #include "base/display.h"
 #include "base/json.h"
 #include "cli/progress_bar.h"
+#include "query/checkpoint.h"
 
 namespace quern {
 namespace {
@@ -58,6 +59,8 @@ void PrintCounters(const QueryStats& stats) {
 void JobRunner::Declare(Flags& flags) {
   output_.Declare(flags, content_);
   resources_.Declare(flags);
+  flags.Text("--checkpoint", "DIR", "Keep finished tasks here, so that a killed job can resume",
+             checkpoint_folder_);
   flags.Switch("--explain", "Print the plan, and the path that each callback takes", explain_);
   flags.Text("--stats", "FILE", "Write the rows and time of each stage, as JSON", stats_path_);
   flags.Switch("--no-optimize", "Run every callback as written, on whole records", no_optimize_);
@@ -82,13 +85,18 @@ QueryStats JobRunner::Run(const std::function<QuerySpec()>& describe,
 
   QuerySpec spec = describe();
   spec.optimize = !no_optimize_;
+  std::optional<Checkpoint> checkpoint;
+  if (checkpoint_folder_ && !explain_)
+    checkpoint.emplace(*checkpoint_folder_, pool.options().program);
   Query query(pool, std::move(spec), resources_.Limits(), std::move(listener));
+  if (checkpoint) query.Resume(*checkpoint);
   if (explain_) {
     output_.Write(0, query.Explain());
   } else {
     query.Run();
   }
   if (writes) output_.Commit();
+  if (checkpoint) checkpoint->Remove();
   bar.Close();
   if (!explain_) PrintCounters(query.stats());
   if (stats) {

@@ -30,6 +30,7 @@ class JobRunner {
   OutputSink::Content content_;
   OutputSink output_;
   ResourceFlags resources_;
+  std::optional<std::string> checkpoint_folder_;
   std::optional<std::string> stats_path_;
   bool explain_ = false;
   bool no_optimize_ = false;

@@ -72,7 +72,8 @@ QuerySpec ScriptInput::Read() const {
   return {.script = text_ ? *text_ : ReadScript(*path_),
           .script_name = reads_standard_input() ? "<stdin>" : path_.value_or("<eval>"),
           .params = ToJson(Value::MakeObject(std::move(params))),
-          .now = now_.value_or(CurrentTime())};
+          .now = now_.value_or(CurrentTime()),
+          .now_chosen = now_.has_value()};
 }
 
 }  // namespace quern

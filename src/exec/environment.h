@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,8 @@ struct TaskEnvironment {
   mutable std::map<std::string, double> counters;
   // Lines for standard error, such as a threshold that was chosen. The run prints each text once.
   mutable std::vector<std::string> notes;
+  // Files that it read beside its source's. A checkpoint is refused if one has changed.
+  mutable std::set<std::string> opened_files;
 };
 
 }  // namespace quern

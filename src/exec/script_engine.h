@@ -125,7 +125,7 @@ class ScriptEngine {
 
   // The vectors below are all in V8.
   virtual Vector Flatten(const Vector& values) = 0;
-  // A structured clone.
+  // A structured clone. The array lets go of the values, whose strings may grow as they are read.
   virtual std::string Serialize(const Vector& values) = 0;
   virtual Vector Deserialize(std::string_view bytes) = 0;
   virtual void AppendJsonLines(const Vector& values, std::string& out) = 0;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/units.h"
+#include "query/checkpoint.h"
 #include "query/key_ranges.h"
 #include "query/script_error.h"
 #include "shuffle/block_writer.h"
@@ -55,6 +56,8 @@ Query::Query(Executor& executor, QuerySpec spec, QueryLimits limits, QueryListen
   spec_.disk_limit = limits_.temporary_bytes;
   spec_.partitioned = listener_.output_part != nullptr;
 }
+
+void Query::Resume(Checkpoint& checkpoint) { session_ = checkpoint.Wrap(std::move(session_)); }
 
 void Query::Run() {
   try {

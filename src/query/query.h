@@ -19,6 +19,7 @@
 
 namespace quern {
 
+class Checkpoint;
 class Snapshot;
 
 struct QueryLimits {
@@ -79,6 +80,9 @@ class Query {
  public:
   // Reads the latest commit of spec.store, if there is one. Fills in the snapshot and the folders.
   Query(Executor& executor, QuerySpec spec, QueryLimits limits, QueryListener listener);
+
+  // Makes Run save each task in `checkpoint`, and skip those that are there. It outlives this.
+  void Resume(Checkpoint& checkpoint);
 
   void Run();
 

@@ -103,7 +103,8 @@ class V8Session : public ScriptSession {
     padded.codes.insert(padded.codes.begin(), 0);
     Scope scope(*realm_);
     try {
-      return SerializeValue(scope, RowsOf(scope, padded));
+      return SerializeValue(
+          scope, scope.Call("takeRows", {ArrayOf(scope, padded), NewIndexes(scope, padded.codes)}));
     } catch (const UncaughtException& error) {
       ScriptFault fault = error.fault();
       fault.summary += " Only data can pass through a grouping or a sort, and a function cannot.";

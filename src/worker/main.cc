@@ -14,6 +14,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails as on a full disk.
   quern::ReuseFreedMemory();
   try {
     quern::ServeRequests(std::stoull(argv[1]));

@@ -145,6 +145,8 @@ void PreparedQuery::Report(const Compiled& compiled, Reply& reply) {
     reply.counts.push_back({name, amount});
   }
   reply.notes = std::exchange(environment_.notes, {});
+  std::ranges::copy(std::exchange(environment_.opened_files, {}),
+                    std::back_inserter(reply.opened_files));
 }
 
 void PreparedQuery::Explain(const Task& task, Reply& reply) const {

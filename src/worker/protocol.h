@@ -26,6 +26,7 @@ struct QuerySpec {
   std::string script_name;    // As errors and stack traces show it.
   std::string params = "{}";  // JSON.
   int64_t now = 0;            // The frozen clock, in UTC milliseconds.
+  bool now_chosen = false;    // Whether the user set it. If not, a checkpoint may.
   std::string store;          // The directory.
   // Snapshot::token(), of one that the coordinator holds open. Empty if there is no store.
   std::string snapshot;
@@ -47,10 +48,10 @@ struct QuerySpec {
   bool partitioned = false;          // Whether the result goes to a file for each partition.
 
   auto Fields() {
-    return std::tie(script, script_name, params, now, store, snapshot, optimize, more_properties,
-                    all_properties, batch_rows, split_rows, page_rows, always_spill,
-                    allowed_folders, temporary_folder, block_folder, keep_blocks, disk_limit,
-                    partitioned);
+    return std::tie(script, script_name, params, now, now_chosen, store, snapshot, optimize,
+                    more_properties, all_properties, batch_rows, split_rows, page_rows,
+                    always_spill, allowed_folders, temporary_folder, block_folder, keep_blocks,
+                    disk_limit, partitioned);
   }
 };
 
@@ -126,6 +127,7 @@ struct Reply {
   uint64_t logs_left_out = 0;
   std::vector<Count> counts;
   std::vector<std::string> notes;
+  std::vector<std::string> opened_files;
 
   // For kPrepare. Workers whose digests differ did not get the same plan from the script.
   uint64_t digest = 0;
@@ -147,9 +149,9 @@ struct Reply {
   std::string explanation;
 
   auto Fields() {
-    return std::tie(failure, logs, logs_left_out, counts, notes, digest, lacks_store, partitions,
-                    stages, split_rows, blocks, rows_in, seconds, verdicts, memory_advice,
-                    explanation);
+    return std::tie(failure, logs, logs_left_out, counts, notes, opened_files, digest, lacks_store,
+                    partitions, stages, split_rows, blocks, rows_in, seconds, verdicts,
+                    memory_advice, explanation);
   }
 };
 

@@ -8,7 +8,7 @@ import path from "node:path";
 import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-const PROGRAM = path.join(import.meta.dirname, "../../build/bin/quern");
+export const PROGRAM = path.join(import.meta.dirname, "../../build/bin/quern");
 const root = fs.mkdtempSync(path.join(os.tmpdir(), "quern-e2e-"));
 const running = new Set();
 

@@ -9,8 +9,10 @@ namespace {
 
 // A batch of groups stops growing when they hold this many items between them.
 constexpr uint64_t kMaxBatchWeight = 1 << 16;
-// Up to this weight, sorting would not pay.
+// Up to this size, sorting would not pay.
 constexpr uint64_t kMaxUnsortedWeight = 1 << 16;
+constexpr uint64_t kMaxUnsortedBytes = 2 << 20;
+constexpr uint64_t kSampleWeight = 256;
 
 // A merge holds a block of each run, so a run is cut into many, but none is tiny.
 constexpr uint64_t kBlocksPerRun = 256;
@@ -55,18 +57,24 @@ void Shuffle::Finish() { Flush(/*spilling=*/false); }
 
 void Shuffle::Flush(bool spilling) {
   const Buffer<uint32_t> entries = Entries();
-  const uint64_t weight = TotalWeight(entries, Weights());
+  const Buffer<uint64_t> weights = Weights();
+  const uint64_t weight = TotalWeight(entries, weights);
   const uint64_t chosen = context_.environment().page_rows;
-  // Few rows can still be large, which only shows once they are written.
-  std::optional<Block> whole;
-  if (weight > 0 && weight <= (chosen != 0 ? chosen : kMaxUnsortedWeight) && !spilling) {
-    whole = MakeBlock(entries, weight);
+  Indexes rest = entries;
+  if (!spilling && weight <= (chosen != 0 ? chosen : kMaxUnsortedWeight)) {
+    // Few rows can still be large, which shows once the first of them are written.
+    for (uint64_t wanted = kSampleWeight; !rest.empty(); wanted = weight) {
+      const Indexes page = TakeEntries(rest, weights, SIZE_MAX, wanted);
+      Block block = MakeBlock(page, TotalWeight(page, weights));
+      const bool large = block.bytes.size() * weight / block.rows > kMaxUnsortedBytes;
+      out_->Put(std::move(block));
+      if (large) break;
+    }
   }
-  if (whole && whole->bytes.size() <= context_.environment().memory / 32) {
-    out_->Put(std::move(*whole));
-  } else if (weight > 0) {
-    whole.reset();
-    WriteRun(SortedEntries(), *out_);
+  if (!rest.empty()) {
+    Buffer<uint32_t> sorted = SortedEntries();
+    std::erase_if(sorted, [&](uint32_t entry) { return entry < rest.front(); });
+    WriteRun(sorted, *out_);
   }
   Clear(verdicts_);
 }
@@ -92,6 +100,7 @@ void Shuffle::WriteRun(Indexes entries, BlockSink& out) {
     block.first_order = Order(page.front());
     block.last_order = Order(page.back());
     out.Put(std::move(block));
+    gauge_.Relieve();
   }
 }
 

@@ -32,7 +32,7 @@ class Shuffle : public StageOutput, public StageInput {
   // Holds what Write wrote. Blocks come in the order in which they were written.
   virtual void Merge(std::string_view block) = 0;
 
-  // In order of arrival.
+  // In order of arrival, which is ascending.
   virtual Buffer<uint32_t> Entries() const = 0;
   Buffer<uint32_t> EntriesIn(const KeyRange& range) const;
   // By entry number: how many rows' worth each holds.

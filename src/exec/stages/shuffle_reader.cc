@@ -38,9 +38,9 @@ std::vector<MergeRound> ShuffleReader::Plan(std::span<const Block> blocks, bool 
 
 Buffer<uint32_t> ShuffleReader::Load(const MergeRound& round) {
   shuffle_.Clear(task_.verdicts);
-  if (gauge_.Full()) gauge_.Emptied();
   for (const Block* block : round.blocks) {
     shuffle_.Merge(ReadBlock(*block, buffer_));
+    if (!round.one_key) gauge_.Relieve();
     if (!round.one_key || !gauge_.Full()) continue;
     for (const uint32_t entry : shuffle_.EntriesIn(round.range)) shuffle_.Spill(entry);
     gauge_.Emptied();
@@ -54,6 +54,7 @@ Indexes ShuffleReader::Next() {
     rest_ = entries_ = Load(rounds_[next_round_++]);
     weights_ = shuffle_.Weights();
   }
+  gauge_.Relieve();
   return shuffle_.TakeBatchOf(rest_, weights_);
 }
 

@@ -49,6 +49,12 @@ function start(params: string, optimized: boolean): void {
   if (optimized) define(globalThis, "$quern", optimizerHooks, false);
 }
 
+function takeRows(values: unknown[], indexes: Int32Array): unknown[] {
+  const rows = loopSupport.pick(values, indexes, []);
+  for (let row = 0; row < indexes.length; row++) values[indexes[row]] = undefined;
+  return rows;
+}
+
 function plan(main: unknown): unknown {
   if (typeof main !== "function") {
     throw new ReferenceError("the script must define a function main() that returns a collection");
@@ -68,6 +74,7 @@ export const runtime = {
   builtinsState,
   seedRandom,
   takeCounts,
+  takeRows,
   derivedOf: (slot: number): Callback | undefined => derivedOf(callbacks[slot], slot),
   merges: (slot: number, samples: unknown[][]): boolean => merges(callbacks[slot], samples),
 };
