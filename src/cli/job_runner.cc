@@ -72,7 +72,7 @@ QueryStats JobRunner::Run(const std::function<QuerySpec()>& describe,
   ProgressBar bar;
   QueryListener listener = Reporter(bar);
   const bool writes = explain_ || !take;
-  if (writes) output_.Open(explain_ ? OutputSink::Content::kText : content_, [&] { bar.Close(); });
+  if (writes) output_.Open(explain_ ? OutputSink::Content::kReport : content_, [&] { bar.Close(); });
   if (!writes) {
     listener.output = take;
   } else if (output_.partitioned()) {

@@ -8,6 +8,7 @@ namespace quern {
 namespace {
 
 constexpr uint64_t kLeastWorkerMemory = 64 << 20;
+constexpr uint64_t kUsualLeastMemory = 80 << 20;
 constexpr uint64_t kCoordinatorMemory = 128 << 20;
 
 }  // namespace
@@ -27,7 +28,7 @@ PoolOptions ResourceFlags::Pool() const {
   if (workers != 0) options.width = workers;
   if (memory == 0) return options;
   if (workers == 0) {
-    options.width = std::clamp<uint64_t>(memory / (2 * kLeastWorkerMemory), 1, options.width);
+    options.width = std::clamp<uint64_t>(memory / kUsualLeastMemory, 1, options.width);
   }
   options.worker_memory = (memory - std::min(memory / 8, kCoordinatorMemory)) / options.width;
   if (memory / options.width < kLeastWorkerMemory) {
