@@ -133,6 +133,11 @@ class Snapshot {
   // Live rows, or an upper bound.
   virtual uint64_t rows(Table table) const = 0;
 
+  // The zone whose wall clock shifted times are on.
+  virtual const std::string& timezone() const = 0;
+  // The shifted time of the latest event, which may since have been replaced.
+  virtual std::optional<int64_t> last_time() const = 0;
+
   // In the order in which the store first saw them. Entry i is column kFirstProperty + i.
   virtual const std::vector<ColumnInfo>& properties(Table table) const = 0;
   // The index in properties(), which is not the column.

@@ -88,6 +88,14 @@ uint64_t StoredSnapshot::rows(Table table) const {
   return rows;
 }
 
+std::optional<int64_t> StoredSnapshot::last_time() const {
+  std::optional<int64_t> last;
+  for (const StoredSegment& stored : manifest().segments) {
+    if (stored.table == Table::kEvents) last = std::max(last, std::optional(stored.max_time));
+  }
+  return last;
+}
+
 const std::vector<ColumnInfo>& StoredSnapshot::properties(Table table) const {
   std::vector<ColumnInfo>& properties = properties_[static_cast<size_t>(table)];
   const std::vector<StoredColumn>& columns = manifest().columns(table);

@@ -22,6 +22,8 @@ class StoredSnapshot final : public Snapshot {
 
   std::string token() const override { return version_.token(); }
   uint64_t rows(Table table) const override;
+  const std::string& timezone() const override { return manifest().timezone; }
+  std::optional<int64_t> last_time() const override;
   const std::vector<ColumnInfo>& properties(Table table) const override;
   std::optional<uint32_t> FindProperty(Table table, std::string_view name) const override;
   const Dictionary& users() const override { return *dictionary(Table::kEvents, kUserColumn); }

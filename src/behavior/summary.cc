@@ -1,0 +1,145 @@
+#include "behavior/summary.h"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "base/json.h"
+#include "behavior/options.h"
+#include "exec/stages/json_lines.h"
+
+namespace quern {
+namespace {
+
+constexpr size_t kRowsPerBatch = 8192;
+
+class GroupWriter : public StageOutput {
+ public:
+  explicit GroupWriter(JsonLinesWriter write) : write_(std::move(write)) {}
+
+  void Start(const TaskInput& /*task*/, BlockSink& out) override { out_ = &out; }
+  void Add(ColumnBatch& batch) override {
+    Block block{.rows = batch.size()};
+    write_(batch, block.bytes);
+    out_->Put(std::move(block));
+  }
+  void Finish() override {}
+
+ private:
+  JsonLinesWriter write_;
+  BlockSink* out_ = nullptr;
+};
+
+void VisitGroups(std::span<const Block> blocks, const VisitGroup& visit) {
+  std::string buffer;
+  for (const Block& block : blocks) {
+    for (std::string_view lines = ReadBlock(block, buffer); !lines.empty();) {
+      const size_t size = lines.find('\n');
+      const Value group = ParseJson(lines.substr(0, size));
+      visit(group.Member("key").items(), group.Member("value").items());
+      lines.remove_prefix(size + 1);
+    }
+  }
+}
+
+class SummaryInput : public StageInput {
+ public:
+  SummaryInput(Shape shape, std::function<SummaryRows(const ReadGroups&)> summarize)
+      : shape_(std::move(shape)), summarize_(std::move(summarize)) {}
+
+  Shape shape() const override { return shape_; }
+
+  uint64_t Read(const TaskInput& task, const TakeBatch& take) override {
+    const SummaryRows rows =
+        summarize_([&](const VisitGroup& visit) { VisitGroups(task.blocks, visit); });
+    for (size_t first = 0; first < rows.size(); first += kRowsPerBatch) {
+      ColumnBatch batch(std::min(kRowsPerBatch, rows.size() - first));
+      for (size_t field = 0; field < shape_.children.size(); ++field) {
+        std::vector<Value> values(batch.size());
+        for (size_t row = 0; row < values.size(); ++row) values[row] = rows[first + row][field];
+        batch.Set(shape_.children[field].column, Vector::Of(std::move(values)));
+      }
+      if (!take(std::move(batch))) break;
+    }
+    return rows.size();
+  }
+
+ private:
+  const Shape shape_;
+  const std::function<SummaryRows(const ReadGroups&)> summarize_;
+};
+
+void AddToCell(const Value::Array& value, Value::Array& cell) {
+  if (cell.empty()) {
+    cell = value;
+    return;
+  }
+  for (size_t i = 0; i < cell.size(); ++i) {
+    const bool sums = cell[i].is(Value::Kind::kNumber) && value[i].is(Value::Kind::kNumber);
+    cell[i] = sums ? Value::Number(cell[i].number() + value[i].number()) : Value::Null();
+  }
+}
+
+std::vector<std::string> LargestSegments(const ReadGroups& read, double top, double entry) {
+  LargestCounts sizes(top);
+  std::optional<std::string> segment;
+  double size = 0;
+  read([&](const Value::Array& key, const Value::Array& value) {
+    if (segment && *segment != key[0].text()) sizes.Add(*segment, std::exchange(size, 0));
+    segment = key[0].text();
+    size += key.back().number() == entry ? value[0].number() : 0;
+  });
+  if (segment) sizes.Add(*segment, size);
+  std::vector<std::string> segments;
+  for (const auto& counted : sizes.largest()) segments.push_back(counted.second);
+  return segments;
+}
+
+}  // namespace
+
+void AddSummary(Context& context, StageBuilder& builder, const std::vector<std::string>& fields,
+                std::function<SummaryRows(const ReadGroups&)> summarize) {
+  builder.pipeline().Bind({}, PipelineBuilder::Elements::kUsed, Usage::Whole());
+  builder.EndStage(
+      std::make_shared<GroupWriter>(MakeJsonLinesWriter(context, builder.pipeline().shape())));
+  std::vector<std::pair<std::string, Shape>> columns;
+  columns.reserve(fields.size());
+  for (const std::string& field : fields) columns.emplace_back(field, context.NewColumn(kAnything));
+  builder.StartStage("summary", std::make_shared<SummaryInput>(Shape::Object(std::move(columns)),
+                                                               std::move(summarize)));
+}
+
+void AddSegmentSummary(Context& context, StageBuilder& builder, const Value& options, double entry,
+                       std::vector<std::string> fields,
+                       std::function<SummaryRows(const SegmentCells&)> lay_out) {
+  const bool segmented = !options.Member("breakdown").items().empty();
+  const bool dated = options.Member("dated").boolean();
+  const double top = LimitOf(options, "top");
+  if (segmented) fields.insert(fields.begin(), "segment");
+  AddSummary(context, builder, fields, [=, lay_out = std::move(lay_out)](const ReadGroups& read) {
+    const auto segments =
+        segmented ? LargestSegments(read, top, entry) : std::vector<std::string>();
+    std::map<std::string, SegmentCells> kept;
+    for (const std::string& segment : segments) kept.try_emplace(segment);
+    SegmentCells rest;
+    read([&](const Value::Array& key, const Value::Array& value) {
+      const auto found = segmented ? kept.find(key[0].text()) : kept.end();
+      SegmentCells& cells = found == kept.end() ? rest : found->second;
+      AddToCell(value, cells[dated ? key[key.size() - 2].number() : 0][key.back().number()]);
+    });
+    if (!segmented) return lay_out(rest);
+
+    SummaryRows rows;
+    const auto add = [&](const Value& segment, const SegmentCells& cells) {
+      for (Value::Array& row : lay_out(cells)) {
+        row.insert(row.begin(), segment);
+        rows.push_back(std::move(row));
+      }
+    };
+    for (const std::string& segment : segments) add(ParseJson(segment), kept[segment]);
+    if (!rest.empty()) add(Value::String("$other"), rest);
+    return rows;
+  });
+}
+
+}  // namespace quern

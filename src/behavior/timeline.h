@@ -1,0 +1,82 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/buffer.h"
+
+namespace quern {
+
+// Searches the events of a batch, one user at a time. A search that fails gives end().
+class Timeline {
+ public:
+  // `held` numbers each row's held values, or is empty.
+  Timeline(std::span<const double> times, Buffer<uint32_t> marks, Buffer<uint32_t> held)
+      : times_(times), marks_(std::move(marks)), held_(std::move(held)) {}
+
+  void SetUser(uint32_t begin, uint32_t end) {
+    begin_ = begin;
+    end_ = end;
+    allowance_ = int64_t{kScansPerUser} * (end - begin);
+    indexed_ = 0;
+  }
+  uint32_t begin() const { return begin_; }
+  uint32_t end() const { return end_; }
+
+  std::span<const double> times() const { return times_; }
+  double time(uint32_t row) const { return times_[row]; }
+  uint32_t marks(uint32_t row) const { return marks_[row]; }
+  bool SameHeld(uint32_t a, uint32_t b) const { return held_.empty() || held_[a] == held_[b]; }
+
+  // The first row from `from` on with a mark in `mask`.
+  uint32_t Find(uint32_t mask, uint32_t from) const {
+    while (from < end_ && (marks_[from] & mask) == 0) ++from;
+    return from;
+  }
+
+  // The same, among the rows with the held values of row `like`. A user may have very many attempts
+  // that each search all later events, so after a few scans this turns to an index.
+  uint32_t FindLike(uint32_t like, uint32_t mask, uint32_t from) {
+    if (allowance_ < 0) return FindInIndex(like, mask, from);
+    uint32_t row = Find(mask, from);
+    while (row < end_ && !SameHeld(row, like)) row = Find(mask, row + 1);
+    allowance_ -= row - from;
+    return row;
+  }
+
+  // The first row in [from, end()) at which `clock`, which never falls, fails `before`.
+  template <typename Before>
+  uint32_t Skip(std::span<const double> clock, uint32_t from, Before before) const {
+    if (from == end_) return from;
+    // The halves are unpredictable, so this has no branch on them.
+    for (uint32_t count = end_ - from; count > 1; count -= count / 2) {
+      from += before(clock[from + count / 2]) ? count / 2 : 0;
+    }
+    return from + (before(clock[from]) ? 1 : 0);
+  }
+  uint32_t FirstAt(double time, uint32_t from) const {
+    return Skip(times_, from, [time](double other) { return other < time; });
+  }
+
+ private:
+  static constexpr int kScansPerUser = 32;
+
+  uint64_t Place(uint32_t like, uint32_t row) const {
+    return uint64_t{held_.empty() ? 0 : held_[like]} << 32 | row;
+  }
+  uint32_t FindInIndex(uint32_t like, uint32_t mask, uint32_t from);
+
+  std::span<const double> times_;
+  Buffer<uint32_t> marks_;
+  Buffer<uint32_t> held_;
+  uint32_t begin_ = 0;
+  uint32_t end_ = 0;
+  int64_t allowance_ = 0;
+  uint32_t indexed_ = 0;                          // The marks that have an index for this user.
+  std::array<std::vector<uint64_t>, 32> places_;  // For each mark, its rows' places in order.
+};
+
+}  // namespace quern
