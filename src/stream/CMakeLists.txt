@@ -1,1 +1,1 @@
-quern_library(quern_stream quern_exec)
+quern_library(quern_stream quern_files)
