@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/json.h"
+#include "behavior/timeline.h"
 #include "exec/columns/kernels.h"
 #include "exec/expressions/paths.h"
 #include "exec/expressions/predicates.h"
@@ -54,7 +55,8 @@ EventTests::EventTests(Context& context, const Value& tests, const std::vector<S
 }
 
 Buffer<uint32_t> EventTests::Marks(ColumnBatch& batch) const {
-  Buffer<uint32_t> marks(batch.size());
+  Buffer<uint32_t> marks(batch.size() + Timeline::kWindow);
+  marks.resize(batch.size());
   if (by_name_.empty()) {
     std::ranges::fill(marks, for_all_);
   } else {

@@ -30,7 +30,7 @@ Vector FlowLabels::Label(ColumnBatch& batch) {
   if (!extras_ || codes_.size() > kMostLabels) {
     codes_.clear();
     extras_ = std::make_shared<Extras>();
-    extras_->values = {Value::MakeArray({}), Value::String("$more"), Value::String("$drop_off")};
+    extras_->values = {Value::String("$more"), Value::String("$drop_off")};
   }
   const Vector& names = batch.Column(name_.column);
   Vector labels{names.codes, {}, name_.dictionary, extras_};
@@ -57,10 +57,21 @@ uint32_t FlowLabels::Code(const std::string& event, const Value& value) {
   });
   const std::string label = event + ": " + (match == patterns_.end() ? text : *match);
   if (const auto entry = name_.dictionary->Find(label)) return kFirstEntry + *entry;
-  const auto [entry, added] =
-      codes_.try_emplace(label, code(Mark::kNothing) + extras_->values.size());
+  const auto [entry, added] = codes_.try_emplace(label, code(Mark::kMore) + extras_->values.size());
   if (added) extras_->values.push_back(Value::String(label));
   return entry->second;
+}
+
+Vector JoinPaths(std::span<const Vector> parts) {
+  std::vector<Value> paths(parts[0].size());
+  for (size_t row = 0; row < paths.size(); ++row) {
+    Value::Array labels;
+    for (const Vector& part : parts) {
+      if (part.code(row) != kNullCode) labels.push_back(part.At(row));
+    }
+    paths[row] = Value::MakeArray(std::move(labels));
+  }
+  return Vector::Of(std::move(paths));
 }
 
 }  // namespace quern

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,9 +15,8 @@ namespace quern {
 // "name: value", with the first pattern that matches in place of the value.
 class FlowLabels {
  public:
-  // The codes of three entries that are no events: nothing, as an empty array; "$more"; and
-  // "$drop_off".
-  enum class Mark : uint8_t { kNothing, kMore, kDropOff };
+  // Two labels that are no events: "$more" and "$drop_off".
+  enum class Mark : uint8_t { kMore, kDropOff };
 
   FlowLabels(const EventInput& input, const Value& options);
 
@@ -41,5 +41,8 @@ class FlowLabels {
   std::shared_ptr<Extras> extras_;
   absl::flat_hash_map<std::string, uint32_t> codes_;
 };
+
+// For each row, an array of the labels in `parts`, which are null after the end of its path.
+Vector JoinPaths(std::span<const Vector> parts);
 
 }  // namespace quern

@@ -1,4 +1,5 @@
 #include "behavior/analyses.h"
+#include "behavior/flow_labels.h"
 #include "behavior/options.h"
 #include "behavior/summary.h"
 
@@ -16,9 +17,15 @@ struct FlowStep {
 void BuildPathSummary(Context& context, const Step& /*step*/, StageBuilder& builder) {
   PipelineBuilder& pipeline = builder.pipeline();
   pipeline.Bind({}, PipelineBuilder::Elements::kUsed, Usage::Whole());
-  pipeline.Add([](ColumnBatch& /*batch*/) {},
-               Shape::Object({{"path", context.projector().Member(pipeline.shape(), "key")},
-                              {"users", context.projector().Member(pipeline.shape(), "value")}}));
+  const Shape path = context.NewColumn(kObjects | kVaried);
+  const auto drop_padding = [key = context.projector().Member(pipeline.shape(), "key"),
+                             column = path.column](ColumnBatch& batch) {
+    std::vector<Vector> parts;
+    for (const Shape& part : key.children) parts.push_back(batch.Column(part.column));
+    batch.Set(column, JoinPaths(parts));
+  };
+  const Shape users = context.projector().Member(pipeline.shape(), "value");
+  pipeline.Add(drop_padding, Shape::Object({{"path", path}, {"users", users}}));
 }
 
 void BuildFlowStepSummary(Context& context, const Step& step, StageBuilder& builder) {

@@ -23,7 +23,7 @@ struct FlowRows {
   ColumnBatch& events;
   Vector labels;
   Buffer<uint32_t> users;
-  Buffer<uint32_t> codes;  // Of labels: one for a step, and for a path as many as the longest has.
+  Buffer<uint32_t> codes;  // Of labels: one for a step, and a path is padded with nulls.
   Buffer<double> steps;
 
   size_t size() const { return users.size(); }
@@ -138,7 +138,7 @@ class Flows {
       }
     } else {
       if (backward_) std::ranges::reverse(path_);
-      path_.resize(longest_path(), labeller_.code(Mark::kNothing));
+      path_.resize(longest_path(), kNullCode);
     }
     found.users.insert(found.users.end(), by_step_ ? path_.size() : 1, user);
     found.codes.insert(found.codes.end(), path_.begin(), path_.end());
@@ -167,15 +167,23 @@ void BuildFlows(Context& context, const Step& step, StageBuilder& builder) {
   const EventInput input(context, step, builder);
   const auto flows = std::make_shared<Flows>(input, step.options);
   const Dictionary* const names = input.name().dictionary;
+  const size_t width = flows->longest_path();
   RowMaker<FlowRows> rows(context, builder.output_usage());
   if (flows->by_step()) {
     rows.Add("step", kNumbers, [](FlowRows& found) { return Vector{.numbers = found.steps}; });
     rows.Add("event", kAnyText, [](FlowRows& found) { return found.Column(0, 1); }, names);
+  } else if (step.options.Member("list_users").boolean()) {
+    rows.Add("path", kObjects | kVaried, [width](FlowRows& found) {
+      std::vector<Vector> parts(width);
+      for (size_t i = 0; i < width; ++i) parts[i] = found.Column(i, width);
+      return JoinPaths(parts);
+    });
   } else {
+    // A key of fixed length is much faster to group by than an array.
     std::vector<Shape> parts;
-    for (size_t i = 0, width = flows->longest_path(); i < width; ++i) {
+    for (size_t i = 0; i < width; ++i) {
       const auto make = [=](FlowRows& found) { return found.Column(i, width); };
-      parts.push_back(rows.Column("path", kAnyText | kObjects, make, names));
+      parts.push_back(rows.Column("path", kAnyText, make, names));
     }
     rows.Add("path", Shape::List(Shape::Kind::kKey, std::move(parts)));
   }

@@ -1,5 +1,6 @@
 #include <absl/container/flat_hash_map.h>
 
+#include <bit>
 #include <cmath>
 #include <optional>
 
@@ -14,24 +15,19 @@
 namespace quern {
 namespace {
 
-// A row for each step that each counted attempt reached.
-struct StepsReached {
-  ColumnBatch& events;
-  Buffer<uint32_t> users;
-  Buffer<uint32_t> segments;
-  Buffer<uint32_t> positions;  // In the funnel, from 0.
-  Buffer<double> times;        // These never fall within an attempt, despite the grace period.
-
-  size_t size() const { return users.size(); }
-
-  template <typename Compute>
-  Buffer<double> Numbers(const Compute& compute) const {
-    Buffer<double> numbers(size());
-    for (size_t row = 0; row < size(); ++row) numbers[row] = compute(row);
-    return numbers;
-  }
-  double EntryTime(size_t row) const { return times[row - positions[row]]; }
+// One step that a counted attempt reached.
+struct StepReached {
+  uint32_t user;
+  uint32_t segment;
+  uint32_t position;  // In the funnel, from 0.
+  bool last;
+  // Times never fall within an attempt, despite the grace period.
+  double time;
+  double entry_time;
+  double previous_time;
 };
+
+using StepsReached = Findings<StepReached>;
 
 double DayOf(double time) { return std::floor(time / kDayMs) * kDayMs; }
 
@@ -67,12 +63,14 @@ class Funnel {
 
   StepsReached Find(ColumnBatch& batch) {
     const Buffer<uint32_t>& starts = batch.users()->starts;
-    Timeline events(batch.Column(time_column_).numbers, tests_.Marks(batch), held_.Number(batch));
+    Buffer<uint32_t> marks = tests_.Marks(batch);
+    entries_alike_ = best_ && EntriesAlike(marks);
+    Timeline events(batch.Column(time_column_).numbers, std::move(marks), held_.Number(batch));
     values_ = breakdown_.Number(batch);
     if (breaks_) sessions_ = breaks_->Numbers(events.times(), starts);
     clock_ = window_of_sessions_ ? sessions_ : events.times();
 
-    StepsReached found{batch};
+    StepsReached found(batch);
     for (uint32_t user = 0; user + 1 < starts.size(); ++user) {
       events.SetUser(starts[user], starts[user + 1]);
       for (uint32_t entry = events.Find(rules_.steps[0], events.begin()); entry < events.end();) {
@@ -128,22 +126,52 @@ class Funnel {
   // The deepest attempt counts. Of equals the earliest does, timed from its last entry before
   // step 2.
   void CountBest(Timeline& events, uint32_t entry, uint32_t end) {
-    for (; entry < end; entry = events.Find(rules_.steps[0], entry + 1)) {
+    while (entry < end) {
       Try(events, entry, events.begin());
-      Counted* const rival = Rival();
-      if (rival == nullptr) {
+      const FunnelAttempt& tried = latest_.attempt;
+      if (Counted* const rival = Rival(); rival == nullptr) {
         counted_.push_back(latest_);
-        continue;
-      }
-      const FunnelAttempt& old = rival->attempt;
-      const bool before_second = old.depth > 1 && entry < old.rows[1];
-      if (latest_.attempt.depth > old.depth ||
-          (latest_.attempt.depth == old.depth && before_second)) {
+      } else if (const FunnelAttempt& old = rival->attempt;
+                 tried.depth > old.depth ||
+                 (tried.depth == old.depth && PrecedesSecond(entry, old))) {
         *rival = latest_;
-      } else if (values_.empty() && old.depth == rules_.steps.size() && !before_second) {
-        return;
       }
+      entry = events.Find(rules_.steps[0], entry + 1);
+      if (values_.empty() && entry < end) entry = NextContender(events, entry, end);
     }
+  }
+
+  static bool PrecedesSecond(uint32_t entry, const FunnelAttempt& attempt) {
+    return attempt.depth > 1 && entry < attempt.rows[1];
+  }
+
+  // Skips the entries whose attempts cannot change the best one.
+  uint32_t NextContender(Timeline& events, uint32_t entry, uint32_t end) const {
+    if (entries_alike_ && PrecedesSecond(entry, latest_.attempt)) {
+      return events.FindLast(rules_.steps[0], entry, std::min(latest_.attempt.rows[1], end));
+    }
+    const FunnelAttempt& best = counted_[0].attempt;
+    if (PrecedesSecond(entry, best)) return entry;
+    if (best.depth == rules_.steps.size()) return end;
+    // To get further, an attempt needs the next step within its window.
+    const double earliest = events.time(entry) - (rules_.grace * best.depth);
+    const bool near_tie = rules_.grace > 0 && events.time(entry - 1) >= earliest;
+    if (near_tie || !held_.empty()) return entry;
+    const uint32_t needed = events.FindLike(entry, rules_.steps[best.depth], entry);
+    if (needed == events.end()) return end;
+    const double start = clock_[needed] - rules_.window;
+    if (clock_[entry] >= start) return entry;
+    return events.Find(rules_.steps[0],
+                       events.Skip(clock_, entry, [=](double time) { return time < start; }));
+  }
+
+  // Whether, of the entries before one step 2, the last always gets at least as far as the others.
+  bool EntriesAlike(Indexes marks) const {
+    const uint32_t entry = rules_.steps[0];
+    if (!held_.empty() || rules_.strict || !std::has_single_bit(entry)) return false;
+    uint32_t shared = 0;
+    for (const uint32_t mark : marks) shared |= (mark & entry) != 0 ? mark : 0;
+    return (shared & ~entry) == 0;
   }
 
   void Try(Timeline& events, uint32_t entry, uint32_t floor) {
@@ -170,13 +198,14 @@ class Funnel {
 
   static void Report(const Timeline& events, uint32_t user, const Counted& counted,
                      StepsReached& found) {
-    double time = -HUGE_VAL;
-    for (uint32_t position = 0; position < counted.attempt.depth; ++position) {
-      time = std::max(time, events.time(counted.attempt.rows[position]));
-      found.users.push_back(user);
-      found.segments.push_back(counted.segment);
-      found.positions.push_back(position);
-      found.times.push_back(time);
+    const FunnelAttempt& attempt = counted.attempt;
+    const double entry = events.time(attempt.rows[0]);
+    double previous = entry;
+    for (uint32_t position = 0; position < attempt.depth; ++position) {
+      const double time = std::max(previous, events.time(attempt.rows[position]));
+      const bool last = position + 1 == attempt.depth;
+      found.rows.push_back({user, counted.segment, position, last, time, entry, previous});
+      previous = time;
     }
   }
 
@@ -193,6 +222,7 @@ class Funnel {
   const bool window_of_sessions_;
   std::optional<SessionBreaks> breaks_;
 
+  bool entries_alike_ = false;
   // For each row of the batch.
   Buffer<uint32_t> values_;
   Buffer<double> sessions_;
@@ -213,39 +243,38 @@ void BuildFunnel(Context& context, const Step& step, StageBuilder& builder) {
   RowMaker<StepsReached> rows(context, builder.output_usage());
   if (!funnel->breakdown().empty()) {
     rows.Add("segment", listed ? kAnything : kAnyText, [=](StepsReached& found) {
-      return funnel->breakdown().Column(found.segments, /*as_json=*/!listed);
+      return funnel->breakdown().Column(found.Each(&StepReached::segment), /*as_json=*/!listed);
     });
   }
   if (step.options.Member("dated").boolean()) {
     rows.Add("day", listed ? kAnyText : kNumbers, [=](StepsReached& found) {
-      Buffer<double> days = found.Numbers([&](size_t row) { return DayOf(found.EntryTime(row)); });
+      Buffer<double> days =
+          found.Each([](const StepReached& row) { return DayOf(row.entry_time); });
       return listed ? DateTexts(days) : Vector{.numbers = std::move(days)};
     });
   }
   rows.Add("step", kNumbers, [](StepsReached& found) {
-    return Vector{.numbers = found.Numbers([&](size_t row) { return found.positions[row] + 1; })};
+    return Vector{.numbers = found.Each([](const StepReached& row) { return row.position + 1.0; })};
   });
-  rows.Add("event", kAnyText, [=](StepsReached& found) { return labels.Take(found.positions); });
-  rows.AddUser(&StepsReached::users);
+  rows.Add("event", kAnyText,
+           [=](StepsReached& found) { return labels.Take(found.Each(&StepReached::position)); });
+  rows.AddUser([](StepsReached& found) { return found.Each(&StepReached::user); });
   rows.Add("time", kNumbers | kVaried,
-           [](StepsReached& found) { return Vector{.numbers = found.times}; });
-  rows.Add("time_to_convert", kNumbers | kStrings | kVaried, [](StepsReached& found) {
-    return NumbersOrNull(found.Numbers([&](size_t row) {
-      return found.positions[row] == 0 ? NAN : found.times[row] - found.EntryTime(row);
-    }));
-  });
-  rows.Add("step_time", kNumbers | kStrings | kVaried, [](StepsReached& found) {
-    return NumbersOrNull(found.Numbers([&](size_t row) {
-      return found.positions[row] == 0 ? NAN : found.times[row] - found.times[row - 1];
-    }));
-  });
-  rows.Add("dropped", kBooleans, [last = labels.size() - 1](StepsReached& found) {
-    Vector dropped;
-    for (size_t row = 0; row < found.size(); ++row) {
-      const bool ends = row + 1 == found.size() || found.positions[row + 1] == 0;
-      dropped.codes.push_back(ends && found.positions[row] < last ? kTrueCode : kFalseCode);
-    }
-    return dropped;
+           [](StepsReached& found) { return Vector{.numbers = found.Each(&StepReached::time)}; });
+  const auto time_since = [](double StepReached::* since) {
+    return [since](StepsReached& found) {
+      return Vector{found.Each([](const StepReached& row) -> uint32_t {
+                      return row.position == 0 ? kNullCode : kNumberCode;
+                    }),
+                    found.Each([since](const StepReached& row) { return row.time - row.*since; })};
+    };
+  };
+  rows.Add("time_to_convert", kNumbers | kStrings | kVaried, time_since(&StepReached::entry_time));
+  rows.Add("step_time", kNumbers | kStrings | kVaried, time_since(&StepReached::previous_time));
+  rows.Add("dropped", kBooleans, [steps = labels.size()](StepsReached& found) {
+    return Vector{found.Each([steps](const StepReached& row) -> uint32_t {
+      return row.last && row.position + 1 < steps ? kTrueCode : kFalseCode;
+    })};
   });
   rows.Finish(builder, [funnel](ColumnBatch& batch) { return funnel->Find(batch); });
 }

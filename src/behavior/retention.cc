@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <utility>
 
 #include "base/datetime.h"
 #include "behavior/analyses.h"
@@ -9,14 +10,16 @@
 #include "behavior/row_maker.h"
 #include "behavior/summary.h"
 #include "behavior/timeline.h"
+#include "exec/columns/kernels.h"
 
 namespace quern {
 namespace {
 
 constexpr uint32_t kBorn = 1;
 constexpr uint32_t kReturned = 2;
+constexpr uint32_t kNewStretch = 4;
 // The period of the row that puts a user in a cohort.
-constexpr double kMember = -1;
+constexpr int kMember = -1;
 
 // Days, weeks or months, on the store's clock.
 class RetentionPeriods {
@@ -32,9 +35,24 @@ class RetentionPeriods {
     return Start(Index(time) + static_cast<int64_t>(later));
   }
 
-  double PeriodOf(double birth, double time) const {
-    return static_cast<double>(rolling_ ? static_cast<int64_t>((time - birth) / length_)
-                                        : Index(time) - Index(birth));
+  // Marks the rows that start a stretch of time. A stretch lies within one calendar period, and is
+  // no longer than a rolling one, so its first and last events tell all the periods that it has.
+  void MarkStretches(std::span<const double> times, Buffer<uint32_t>& marks) const {
+    const Buffer<double> starts = RoundDown(times, months_ ? kDayMs : length_, origin_);
+    for (size_t row = 1; row < starts.size(); ++row) {
+      marks[row] |= starts[row] != starts[row - 1] ? kNewStretch : 0;
+    }
+  }
+
+  bool rolling() const { return rolling_; }
+
+  // Gives the period of a time, for a user who was born at `birth`.
+  auto PeriodsFrom(double birth) const {
+    const double start = rolling_ ? birth : CohortStart(birth);
+    return [this, start, first = rolling_ || !months_ ? 0 : Index(birth)](double time) {
+      return rolling_ || !months_ ? static_cast<int64_t>((time - start) / length_)
+                                  : Index(time) - first;
+    };
   }
 
   double PeriodEnd(double birth, double period) const {
@@ -67,15 +85,14 @@ class RetentionPeriods {
   double origin_;  // The start of some day or week.
 };
 
-struct Returns {
-  ColumnBatch& events;
-  Buffer<uint32_t> users;
-  Buffer<uint32_t> births;
-  Buffer<double> cohorts;
-  Buffer<double> periods;
-
-  size_t size() const { return users.size(); }
+struct Return {
+  uint32_t user;
+  uint32_t birth;
+  double cohort;
+  double period;
 };
+
+using Returns = Findings<Return>;
 
 class Retention {
  public:
@@ -83,31 +100,31 @@ class Retention {
       : time_column_(input.time().column),
         tests_(input.Tests(options.Member("tests"))),
         calendar_(options),
-        last_period_(options.Member("periods").number()),
+        last_period_(static_cast<int64_t>(options.Member("periods").number())),
         exact_(options.Member("mode").text() == "on"),
         every_cohort_(options.Member("cohort").text() == "every"),
         listed_(options.Member("list_users").boolean()) {}
 
   Returns Find(ColumnBatch& batch) const {
     const Buffer<uint32_t>& starts = batch.users()->starts;
-    Timeline events(batch.Column(time_column_).numbers, tests_.Marks(batch), {});
-    Returns found{batch};
+    const Buffer<double>& times = batch.Column(time_column_).numbers;
+    Buffer<uint32_t> marks = tests_.Marks(batch);
+    if (exact_ || every_cohort_) calendar_.MarkStretches(times, marks);
+    Timeline events(times, std::move(marks), {});
+    Returns found(batch);
     for (uint32_t user = 0; user + 1 < starts.size(); ++user) {
       events.SetUser(starts[user], starts[user + 1]);
-      uint32_t last_return = events.end() - 1;
-      while (last_return > events.begin() && (events.marks(last_return) & kReturned) == 0) {
-        --last_return;
-      }
+      const uint32_t last_return = events.FindLast(kReturned, events.begin(), events.end());
+      double last_cohort = NAN;
       for (uint32_t birth = events.Find(kBorn, events.begin()); birth < events.end();) {
         const double cohort = calendar_.CohortStart(events.time(birth));
-        VisitPeriods(events, birth, last_return, [&](double period) {
-          found.users.push_back(user);
-          found.births.push_back(birth);
-          found.cohorts.push_back(cohort);
-          found.periods.push_back(period);
-        });
+        if (cohort != std::exchange(last_cohort, cohort)) {
+          VisitPeriods(events, birth, last_return, [&](int64_t period) {
+            found.rows.push_back({user, birth, cohort, static_cast<double>(period)});
+          });
+        }
         if (!every_cohort_) break;
-        birth = events.Find(kBorn, events.FirstAt(calendar_.CohortStart(cohort, 1), birth + 1));
+        birth = events.Find(kBorn, events.Find(kNewStretch, birth + 1));
       }
     }
     return found;
@@ -119,27 +136,30 @@ class Retention {
                     const Visit& visit) const {
     visit(kMember);
     if (last_return <= birth) return;
-    const double born = events.time(birth);
+    const auto period_of = calendar_.PeriodsFrom(events.time(birth));
     if (!exact_) {
       // The summary counts a user in all the periods up to their last.
-      const auto last = static_cast<int>(
-          std::min(calendar_.PeriodOf(born, events.time(last_return)), last_period_));
-      for (int period = listed_ ? 0 : last; period <= last; ++period) visit(period);
+      const int64_t last = std::min(period_of(events.time(last_return)), last_period_);
+      for (int64_t period = listed_ ? 0 : last; period <= last; ++period) visit(period);
       return;
     }
-    for (uint32_t row = birth + 1; row <= last_return;) {
-      row = events.FindLike(birth, kReturned, row);
-      const double period = calendar_.PeriodOf(born, events.time(row));
-      if (period > last_period_) return;
-      visit(period);
-      row = events.FirstAt(calendar_.PeriodEnd(born, period), row + 1);
+    int64_t latest = kMember;
+    const auto count = [&](uint32_t row) {
+      const int64_t period = period_of(events.time(row));
+      if (period != std::exchange(latest, period) && period <= last_period_) visit(period);
+    };
+    for (uint32_t row = birth + 1; row <= last_return && latest < last_period_;) {
+      const uint32_t first = events.FindLike(birth, kReturned, row);
+      row = events.Find(kNewStretch, first + 1);
+      count(first);
+      if (calendar_.rolling()) count(events.FindLast(kReturned, first, row));
     }
   }
 
   const uint32_t time_column_;
   const EventTests tests_;
   const RetentionPeriods calendar_;
-  const double last_period_;
+  const int64_t last_period_;
   const bool exact_;
   const bool every_cohort_;
   const bool listed_;
@@ -164,19 +184,21 @@ void BuildRetention(Context& context, const Step& step, StageBuilder& builder) {
   RowMaker<Returns> rows(context, builder.output_usage());
   if (!breakdown->empty()) {
     rows.Add("segment", listed ? kAnything : kAnyText, [=](Returns& found) {
-      ColumnBatch births = found.events.Select(found.births);
+      ColumnBatch births = found.events.Select(found.Each(&Return::birth));
       return breakdown->Column(breakdown->Number(births), /*as_json=*/!listed);
     });
   }
   rows.Add("cohort", listed ? kAnyText : kNumbers, [=](Returns& found) {
-    return listed ? DateTexts(found.cohorts) : Vector{.numbers = std::move(found.cohorts)};
+    Buffer<double> cohorts = found.Each(&Return::cohort);
+    return listed ? DateTexts(cohorts) : Vector{.numbers = std::move(cohorts)};
   });
   rows.Add("period", listed ? kNumbers | kStrings : kNumbers, [=](Returns& found) {
-    if (!listed) return Vector{.numbers = std::move(found.periods)};
-    std::ranges::replace(found.periods, kMember, NAN);
-    return NumbersOrNull(std::move(found.periods));
+    Buffer<double> periods = found.Each(&Return::period);
+    if (!listed) return Vector{.numbers = std::move(periods)};
+    std::ranges::replace(periods, kMember, NAN);
+    return NumbersOrNull(std::move(periods));
   });
-  rows.AddUser(&Returns::users);
+  rows.AddUser([](Returns& found) { return found.Each(&Return::user); });
   rows.Finish(builder, [retention = Retention(input, step.options)](ColumnBatch& batch) {
     return retention.Find(batch);
   });

@@ -1,6 +1,7 @@
 // The elements that an analysis yields, as columns.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <utility>
@@ -9,6 +10,25 @@
 #include "exec/extension.h"
 
 namespace quern {
+
+// What an analysis found in a batch, for one that finds a row at a time.
+template <typename Row>
+struct Findings {
+  explicit Findings(ColumnBatch& batch) : events(batch) { rows.reserve(batch.size() / 4); }
+
+  size_t size() const { return rows.size(); }
+
+  // A member of each row, or a function of it.
+  template <typename Read>
+  auto Each(const Read& read) const {
+    Buffer<std::decay_t<std::invoke_result_t<Read, const Row&>>> values(rows.size());
+    std::ranges::transform(rows, values.begin(), read);
+    return values;
+  }
+
+  ColumnBatch& events;
+  std::vector<Row> rows;
+};
 
 // Turns what an analysis found in a batch, a `Found`, into objects. A field that no later step
 // reads is never computed.

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <emmintrin.h>
+
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -13,9 +16,14 @@ namespace quern {
 // Searches the events of a batch, one user at a time. A search that fails gives end().
 class Timeline {
  public:
+  // How many rows a search looks at in one step. That much spare capacity in `marks` saves a copy.
+  static constexpr uint32_t kWindow = 16;
+
   // `held` numbers each row's held values, or is empty.
   Timeline(std::span<const double> times, Buffer<uint32_t> marks, Buffer<uint32_t> held)
-      : times_(times), marks_(std::move(marks)), held_(std::move(held)) {}
+      : times_(times), marks_(std::move(marks)), held_(std::move(held)) {
+    marks_.resize(marks_.size() + kWindow, UINT32_MAX);
+  }
 
   void SetUser(uint32_t begin, uint32_t end) {
     begin_ = begin;
@@ -33,8 +41,21 @@ class Timeline {
 
   // The first row from `from` on with a mark in `mask`.
   uint32_t Find(uint32_t mask, uint32_t from) const {
-    while (from < end_ && (marks_[from] & mask) == 0) ++from;
-    return from;
+    for (;; from += kWindow) {
+      // How far a search goes is unpredictable, and most end within one window.
+      const uint32_t ahead = std::countr_zero(MarkedAmong(&marks_[from], mask) | 1U << kWindow);
+      if (ahead < kWindow || from + kWindow >= end_) return std::min(from + ahead, end_);
+    }
+  }
+
+  // The last row before `end` with a mark in `mask`, or else `first`.
+  uint32_t FindLast(uint32_t mask, uint32_t first, uint32_t end) const {
+    for (; end >= first + kWindow; end -= kWindow) {
+      const uint32_t marked = MarkedAmong(&marks_[end - kWindow], mask);
+      if (marked != 0) return end - kWindow + std::bit_width(marked) - 1;
+    }
+    const uint32_t marked = MarkedAmong(&marks_[first], mask) & ((1U << (end - first)) - 1);
+    return first + std::bit_width(marked | 1) - 1;
   }
 
   // The same, among the rows with the held values of row `like`. A user may have very many attempts
@@ -63,6 +84,16 @@ class Timeline {
 
  private:
   static constexpr int kScansPerUser = 32;
+
+  // A bit for each of kWindow rows.
+  static uint32_t MarkedAmong(const uint32_t* marks, uint32_t mask) {
+    const auto unmarked = [&](int quarter) {
+      const __m128i four = _mm_loadu_si128(reinterpret_cast<const __m128i*>(marks) + quarter);
+      return _mm_cmpeq_epi32(four & _mm_set1_epi32(static_cast<int>(mask)), _mm_setzero_si128());
+    };
+    return 0xFFFF ^ _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(unmarked(0), unmarked(1)),
+                                                      _mm_packs_epi32(unmarked(2), unmarked(3))));
+  }
 
   uint64_t Place(uint32_t like, uint32_t row) const {
     return uint64_t{held_.empty() ? 0 : held_[like]} << 32 | row;

@@ -81,7 +81,7 @@ class StreamCommand : public Command {
                            {"env", Value::MakeObject(variables_)},
                            {"split", Value::Bool(!no_split_)},
                            {"splitSize", Value::Number(static_cast<double>(split_size_))},
-                           {"text", Value::Bool(true)}});
+                           {"text", Value::Bool(!runner_.output().wants_elements())}});
     std::string json =
         ToJson(Value::MakeObject({{"paths", Value::MakeArray(names)}, {"options", options}}));
     try {

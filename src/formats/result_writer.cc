@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "formats/chart_writer.h"
 #include "formats/csv_writer.h"
 #include "formats/parquet_grid_writer.h"
 #include "formats/table_writer.h"
@@ -119,6 +120,9 @@ std::optional<ResultFormat> FormatOfExtension(const std::string& extension) {
 
 std::unique_ptr<ResultWriter> MakeResultWriter(ResultFormat format, ByteSink sink,
                                                size_t table_width) {
+  if (format == ResultFormat::kTable) {
+    return MakeChartWriter(sink, table_width, MakeGridWriter(format, sink, table_width));
+  }
   if (HasColumns(format)) return MakeGridWriter(format, std::move(sink), table_width);
   if (format == ResultFormat::kJson) return std::make_unique<JsonWriter>(std::move(sink));
   return std::make_unique<JsonLinesWriter>(std::move(sink));
