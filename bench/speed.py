@@ -7,6 +7,7 @@ from statistics import geometric_mean
 
 from bench import shop_log
 from bench.answers import difference, to_rows
+from bench.client import serve
 from bench.dataset import Dataset
 from bench.measure import median_time, peak_memory, run
 from bench.peers import Timing, time_peer
@@ -71,12 +72,12 @@ def warm(settings: Settings, report: Report) -> None:
     peers = {WARM_PEERS[peer]: _time_peer(settings, peer) for peer in settings.peers}
     first = next(iter(peers))
     ratios: list[list[float]] = []
-    with _shop(settings).quern().serve() as send:
+    with serve(_shop(settings).quern()) as server, server.connect() as client:
         columns = [f"{engine} ms" for engine in ["Quern", *peers]]
         columns += [f"Ratio to {first}", "Ratio to best", "Same answer"]
         report.table(_title("Warm", settings), ["Query", *columns])
         for script in settings.scripts("queries"):
-            ours = _time_quern(partial(send, script.read_text()), settings.runs)
+            ours = _time_quern(partial(client.query, script.read_text()), settings.runs)
             times = [ours.seconds, *(timings[script.stem].seconds for timings in peers.values())]
             quern, *others = (max(time, WARM_FLOOR_SECONDS) for time in times)
             ratios.append([others[0] / quern, min(others) / quern])

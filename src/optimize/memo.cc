@@ -81,10 +81,7 @@ class Memoizer {
     for (const Frame* call = &frame; call != nullptr; call = call->caller) {
       if (remembered_.contains(call)) return false;
     }
-    const Slot& slot = rewrite_.flow.slots()[*index];
-    const CallbackFacts& facts = callbacks_[*index];
-    const bool gives_objects = slot.use == Slot::Use::kMap && slot.result.MayBeObject();
-    return !facts.pure || !slot.on_records || !HasFewValues(facts.input) || gives_objects;
+    return !IsLikelyTabulated(rewrite_.flow.slots()[*index], callbacks_[*index]);
   }
 
   void Search(const Node& node) {

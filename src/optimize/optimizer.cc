@@ -30,15 +30,24 @@ bool HasComputedMembers(const Usage& usage) {
 
 void AddFastPaths(optimize::Rewrite& rewrite, std::vector<CallbackFacts>& callbacks) {
   const bool allowed = MayRewrite(rewrite.interpreter);
+  const bool trusted = allowed && rewrite.interpreter.heap().trusts_builtins();
   if (allowed) MemoizeParts(rewrite, callbacks);
+  for (size_t index = 0; index < callbacks.size() && trusted; ++index) {
+    if (rewrite.flow.slots()[index].function != nullptr)
+      ReplaceDates(rewrite, index, callbacks[index]);
+  }
   for (size_t index = 0; index < callbacks.size(); ++index) {
     const Slot& slot = rewrite.flow.slots()[index];
     if (slot.function == nullptr) continue;
     if (slot.use == Slot::Use::kFilter && slot.on_records && allowed) {
-      AttachGuard(rewrite, index, callbacks[index]);
+      if (trusted) FindTests(rewrite, index, callbacks[index]);
+      if (!callbacks[index].only_tests) AttachGuard(rewrite, index, callbacks[index]);
+    } else if (slot.use == Slot::Use::kMap && trusted) {
+      FindFields(rewrite, index, callbacks[index]);
     } else if (slot.use == Slot::Use::kReducer) {
       callbacks[index].obstacle = "the script looks at errors or at its own text";
       if (allowed) AttachTwin(rewrite, index, callbacks[index]);
+      if (trusted) FindNeededEvents(rewrite, index, callbacks[index]);
     }
   }
 }

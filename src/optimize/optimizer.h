@@ -22,6 +22,9 @@
 //   $quern.byGrain(grain, fn) and $quern.byValue(fn)
 //     Return a function of one argument that equals the pure `fn`, but remembers primitive
 //     results: for each floor(time / grain) of a number, or for each string.
+//
+//   $quern.time(value), and $quern.getDay(time) and the like
+//     Stand for new Date(value).getTime(), and for the methods of a Date that has that time.
 #pragma once
 
 #include <string_view>

@@ -27,14 +27,27 @@ void RewritePresenceTests(Rewrite& rewrite);
 // Evaluates costly functions of one time or string once for each day, hour or string.
 void MemoizeParts(Rewrite& rewrite, std::vector<CallbackFacts>& callbacks);
 
+// Lets a callback and its helpers do without the Dates that they only ask for their parts.
+void ReplaceDates(Rewrite& rewrite, size_t slot, const CallbackFacts& facts);
+
 // Attaches a guard to a filter, if one would help.
 void AttachGuard(Rewrite& rewrite, size_t slot, CallbackFacts& facts);
 
 // Attaches a twin to a reducer, or else sets its obstacle.
 void AttachTwin(Rewrite& rewrite, size_t slot, CallbackFacts& facts);
 
+// These three change no code. They fill in a filter's tests, a map's fields, and the events that a
+// reducer with a twin needs.
+void FindTests(Rewrite& rewrite, size_t slot, CallbackFacts& facts);
+void FindFields(Rewrite& rewrite, size_t slot, CallbackFacts& facts);
+void FindNeededEvents(Rewrite& rewrite, size_t slot, CallbackFacts& facts);
+
+// What the analysis found that `expression` may be, when it runs for `slot`.
+Values ValuesIn(Interpreter& interpreter, const Slot& slot, const Node& expression);
+
 // Whether nothing in `usage` of a record is sure to take too many values for a table.
 bool HasFewValues(const Usage& usage);
+bool IsLikelyTabulated(const Slot& slot, const CallbackFacts& facts);
 bool IsCoarse(int64_t grain);
 
 // Runs `work` as code at `node` in `frame` until it finds nothing new.

@@ -26,6 +26,8 @@ const Node* Script::FunctionOf(const Callback& callback) const {
 }
 
 void Script::Survey(const Node& node) {
+  has_big_integers_ |=
+      (node.is(Kind::kNumber) && node.text.ends_with('n')) || node.text == "BigInt";
   if (node.IsFunction()) {
     const Node& start = node.is(Kind::kArrow) ? node : node.Get(Role::kParameters);
     functions_.emplace(start.begin() - program().begin(), &node);

@@ -38,6 +38,7 @@ class Script {
   const std::unordered_set<std::string>& added_methods() const { return added_methods_; }
   // Whether it may read RegExp.$1 and the like, which every match changes.
   bool reads_last_match() const { return reads_last_match_; }
+  bool has_big_integers() const { return has_big_integers_; }
   bool uses_reserved_names() const { return uses_reserved_names_; }
 
  private:
@@ -52,6 +53,7 @@ class Script {
   std::unordered_set<std::string> spelled_;
   std::unordered_set<std::string> added_methods_;
   bool reads_last_match_ = false;
+  bool has_big_integers_ = false;
   bool uses_reserved_names_ = false;
 };
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "optimize/dominance.h"
 #include "optimize/library.h"
+#include "optimize/rewrite.h"
 
 namespace quern::optimize {
 namespace {
@@ -282,13 +283,7 @@ const Usage* Shapes::UsageAt(const Path& path) const {
 
 Values Shapes::ValuesOf(const Node& expression) const {
   const auto [place, added] = values_.try_emplace(&expression);
-  if (!added) return place->second;
-  const std::vector<Frame*> frames = interpreter_.FramesOf(*expression.function);
-  for (Frame* frame : frames) {
-    if (frame->activity != &slot_.activity()) continue;
-    place->second.Add(interpreter_.Within(*frame, &expression,
-                                          [&] { return interpreter_.Evaluate(expression); }));
-  }
+  if (added) place->second = ValuesIn(interpreter_, slot_, expression);
   return place->second;
 }
 

@@ -46,11 +46,14 @@ class Shapes {
  public:
   Shapes(Interpreter& interpreter, const Slot& slot, const Usage& input, bool is_join);
 
+  const Script& script() const { return interpreter_.script(); }
   // The place that keeps the items from being handles, or null.
   const Node* obstacle() const { return obstacle_; }
   // The globals that the twin declares for itself.
   const std::vector<const Variable*>& scratch() const { return scratch_; }
 
+  // Whether only the twin can reach a variable.
+  bool IsLocal(const Variable& variable) const;
   Shape Of(const Node& expression) const;
   // Whether what uses `expression` takes it as handles.
   bool KeepsHandles(const Node& expression) const;
@@ -94,7 +97,6 @@ class Shapes {
   void Raise(Shape& shape, const Shape& added);
   Shape Stored(const Node& target) const;
   void Store(const Node& name);
-  bool IsLocal(const Variable& variable) const;
   bool IsInside(const Node& node) const;
   bool SeesCallsOf(const Node& function) const;
   bool IsCopied(const Node& function) const;

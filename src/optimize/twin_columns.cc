@@ -85,4 +85,19 @@ std::string TwinColumns::RowAt() {
       "(first, end, at) => at >>> 0 === at && at < end - first ? first + at : {}()", Fail()));
 }
 
+// The name makes each of these a new function, whose types V8 learns apart from the others'.
+std::string TwinColumns::StringTest(bool strict) {
+  return Declare(
+      fmt::format("function {}(a, b) {{ return typeof a === 'string' ? typeof b === 'string' ? a "
+                  "=== b : {} : {}; }}",
+                  edits_.NewName(), strict ? "false" : "b != null && a == b",
+                  strict ? "typeof b !== 'string' && a === b" : "a == null ? b == null : a == b"));
+}
+
+std::string TwinColumns::SetFlag(std::string_view literal) {
+  return Declare(
+      fmt::format("function {0}(owner, key) {{ if (owner[key] !== {1}) owner[key] = {1}; }}",
+                  edits_.NewName(), literal));
+}
+
 }  // namespace quern::optimize

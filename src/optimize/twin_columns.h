@@ -33,6 +33,11 @@ class TwinColumns {
   std::string HandleAt();
   std::string RowAt();
 
+  // Takes two values, and compares them by == or ===.
+  std::string StringTest(bool strict);
+  // Takes an object and a key, and stores `literal` there.
+  std::string SetFlag(std::string_view literal);
+
   // An expression for the row of `handle`, which throws if that is nullish.
   std::string RowOf(const std::string& handle);
 

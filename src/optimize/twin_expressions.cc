@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "optimize/dominance.h"
 #include "optimize/library.h"
+#include "optimize/loops.h"
 #include "optimize/twin_printer.h"
 
 namespace quern::optimize {
@@ -32,6 +34,8 @@ std::optional<std::string> TwinPrinter::Translate(const Node& node) {
       return TranslateMember(node);
     case Kind::kBinary:
       return TranslateComparison(node);
+    case Kind::kAssignment:
+      return TranslateFlag(node);
     case Kind::kIdentifier:
       if (const Node* function = shapes_.CopyCalledBy(node)) return CopyOf(*function);
       return std::nullopt;
@@ -43,6 +47,7 @@ std::optional<std::string> TwinPrinter::Translate(const Node& node) {
 }
 
 std::optional<std::string> TwinPrinter::TranslateMember(const Node& member) {
+  if (const auto held = held_.find(&member); held != held_.end()) return held->second;
   if (const std::optional<ColumnRead> read = shapes_.AsColumnRead(member)) return PrintRead(*read);
   // Its name becomes a function, which only map takes.
   if (member.role == Role::kCallee && IsMember(member, "pluck") &&
@@ -52,10 +57,12 @@ std::optional<std::string> TwinPrinter::TranslateMember(const Node& member) {
   const Node& object = member.Get(Role::kObject);
   if (IsRange(object)) {
     if (IsMember(member, "length")) return std::string(kCount);
+    if (IsSure(member)) return fmt::format("({} + 1)", PrintRow(member));
     return fmt::format("{}({}, ({}))", columns_.HandleAt(), kRange, Print(member.Get(Role::kKey)));
   }
   const Shape shape = shapes_.Of(member);
   if (!shape.is(Form::kHandle) || shape.path.empty()) return std::nullopt;
+  if (IsSure(member)) return fmt::format("({})", PrintRaw(object));
   return fmt::format("{}({})", columns_.Step(shape.path), PrintRaw(object));
 }
 
@@ -71,7 +78,72 @@ std::optional<std::string> TwinPrinter::TranslateComparison(const Node& comparis
                          PrintRow(*read->handle));
     }
   }
-  return std::nullopt;
+  return TranslateStringTest(comparison);
+}
+
+// V8 compares two strings by their addresses, unless the place has ever seen anything else.
+std::optional<std::string> TwinPrinter::TranslateStringTest(const Node& comparison) {
+  const Node& left = comparison.Get(Role::kLeft);
+  const Node& right = comparison.Get(Role::kRight);
+  const Values lefts = shapes_.ValuesOf(left);
+  const Values rights = shapes_.ValuesOf(right);
+  // Reading past the end of a table is rare, but a field that starts as null is not.
+  const auto is_mixed = [](const Node& operand, const Values& values) {
+    return !values.IsOnly(kString) &&
+           !(operand.is(Kind::kMember) && !operand.Get(Role::kKey).is(Kind::kName));
+  };
+  if (!lefts.MayBe(kString) || !rights.MayBe(kString) || shapes_.Of(left).HasHandles() ||
+      shapes_.Of(right).HasHandles() || !(is_mixed(left, lefts) || is_mixed(right, rights))) {
+    return std::nullopt;
+  }
+  const std::string test = columns_.StringTest(comparison.token.size() == 3);
+  const std::string first = Print(left);
+  return fmt::format("{}{}(({}), ({}))", comparison.token.front() == '!' ? "!" : "", test, first,
+                     Print(right));
+}
+
+// As in `seen[week] = true`. To store by number in a plain object costs far more than to look.
+std::optional<std::string> TwinPrinter::TranslateFlag(const Node& assignment) {
+  const Node& target = assignment.Get(Role::kLeft);
+  const Node& value = assignment.Get(Role::kRight);
+  const auto& spelled = shapes_.script().spelled();
+  if (assignment.token != "=" || !IsAmong(value.text, "true 1") || !target.is(Kind::kMember) ||
+      !assignment.parent->is(Kind::kExpressionStatement) ||
+      target.Get(Role::kKey).is(Kind::kName) || spelled.contains("freeze") ||
+      spelled.contains("prototype")) {
+    return std::nullopt;
+  }
+  const Values owners = shapes_.ValuesOf(target.Operand());
+  const bool plain = std::ranges::all_of(owners.objects, [](const Object* owner) {
+    return owner->is(Object::Class::kPlain) && !owner->escaped;
+  });
+  if (!plain || owners.MayBe(~kNullish) ||
+      !shapes_.ValuesOf(target.Get(Role::kKey)).IsOnly(kNumber)) {
+    return std::nullopt;
+  }
+  const std::string owner = Print(target.Operand());
+  return fmt::format("{}(({}), ({}))", columns_.SetFlag(value.text), owner,
+                     Print(target.Get(Role::kKey)));
+}
+
+bool TwinPrinter::IsSure(const Node& handle) const {
+  if (!shapes_.Of(handle).is(Form::kHandle)) return false;
+  if (handle.is(Kind::kMember)) {
+    if (IsRange(handle.Operand())) {
+      return LoopThatIndexes(handle) != nullptr &&
+             shapes_.IsLocal(*handle.Get(Role::kKey).variable);
+    }
+    return IsMember(handle, "properties") && IsSure(handle.Operand());
+  }
+  if (!handle.is(Kind::kIdentifier) || handle.variable->writes.size() != 1) return false;
+  const Node& write = *handle.variable->writes.front();
+  const Node& user = *write.parent;
+  if (user.role == Role::kParameters) {
+    return loop_labels_.contains(user.parent) && user.children[0] == &write;
+  }
+  if (user.is(Kind::kForOf)) return IsRange(user.Get(Role::kRight)) && IsAssignedAt(handle);
+  return (user.is(Kind::kDeclarator) || user.token == "=") && user.children.size() == 2 &&
+         IsAssignedAt(handle) && IsSure(*user.children[1]);
 }
 
 // As in _.pluck(events, "time").
@@ -103,12 +175,14 @@ std::string TwinPrinter::PrintRow(const Node& handle) {
   if (handle.is(Kind::kMember)) {
     const Node& object = handle.Get(Role::kObject);
     if (IsRange(object)) {
+      if (IsSure(handle)) return fmt::format("$quern_first + {}", Print(handle.Get(Role::kKey)));
       return fmt::format("{}({}, ({}))", columns_.RowAt(), kRange, Print(handle.Get(Role::kKey)));
     }
     // Reading a column fails, as it should, if its side of a join is missing.
     if (shapes_.Of(object).is(Form::kHandle)) return PrintRow(object);
   }
-  return columns_.RowOf(PrintRaw(handle));
+  return IsSure(handle) ? fmt::format("({}) - 1", PrintRaw(handle))
+                        : columns_.RowOf(PrintRaw(handle));
 }
 
 std::string TwinPrinter::PrintMember(const Node& object, const Node& key) {

@@ -31,6 +31,10 @@ class TwinPrinter : public Printer {
   std::optional<std::string> TranslateMember(const Node& member);
   std::optional<std::string> TranslateComparison(const Node& comparison);
   std::optional<std::string> TranslateName(const Node& name);
+  std::optional<std::string> TranslateStringTest(const Node& comparison);
+  std::optional<std::string> TranslateFlag(const Node& assignment);
+  // Whether a handle is never nullish.
+  bool IsSure(const Node& handle) const;
   std::string PrintRead(const ColumnRead& read);
   std::string PrintRow(const Node& handle);
   // What to store in `target` for the handle that the expression `handle` gives.
@@ -39,6 +43,8 @@ class TwinPrinter : public Printer {
 
   // twin_statements.cc
   std::optional<std::string> TranslateStatement(const Node& statement);
+  // A loop, with the fields that it can hold in variables.
+  std::optional<std::string> HoldFields(const Node& loop);
   std::optional<std::string> TranslateLoopOver(const Node& loop);
   std::optional<std::string> TranslateDeclarator(const Node& declarator);
   // Whether a parameter gets a handle that it cannot hold.
@@ -67,6 +73,8 @@ class TwinPrinter : public Printer {
   const Variable* range_ = nullptr;
   std::vector<std::pair<const Node*, std::string>> copies_;
   std::unordered_map<const Node*, std::string> loop_labels_;  // Of the inlined functions.
+  bool in_loop_ = false;
+  std::unordered_map<const Node*, std::string> held_;  // The variable for each use of a field.
 };
 
 }  // namespace quern::optimize

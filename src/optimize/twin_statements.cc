@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "optimize/held_fields.h"
 #include "optimize/twin_printer.h"
 
 namespace quern::optimize {
@@ -79,6 +80,7 @@ std::string TwinPrinter::PrintFactory() {
 }
 
 std::optional<std::string> TwinPrinter::TranslateStatement(const Node& statement) {
+  if (std::optional<std::string> loop = HoldFields(statement)) return loop;
   const auto label = loop_labels_.find(statement.function);
   const bool inlined = label != loop_labels_.end();
   switch (statement.kind) {
@@ -109,6 +111,31 @@ std::optional<std::string> TwinPrinter::TranslateStatement(const Node& statement
     default:
       return std::nullopt;
   }
+}
+
+std::optional<std::string> TwinPrinter::HoldFields(const Node& loop) {
+  const bool loops = loop.is(Kind::kFor) || loop.is(Kind::kForOf) || loop.is(Kind::kWhile) ||
+                     (loop.is(Kind::kExpressionStatement) && AsInlinedCall(loop.Operand()));
+  if (!loops || in_loop_ || loop.function != &reducer_) return std::nullopt;
+  const auto in_place = [this](const Node& function) {
+    const auto call = function.parent->role == Role::kArguments
+                          ? AsInlinedCall(*function.parent->parent)
+                          : std::nullopt;
+    return call && call->visitor == &function;
+  };
+  std::string before;
+  std::string after;
+  for (const HeldField& field : FindHeldFields(shapes_, reducer_, loop, in_place)) {
+    const std::string name = edits_.NewName();
+    for (const Node* use : field.uses) held_[use] = name;
+    before += fmt::format("let {} = {}.{};", name, field.owner->name, field.name);
+    if (field.changed) after += fmt::format("{}.{} = {};", field.owner->name, field.name, name);
+  }
+  if (before.empty()) return std::nullopt;
+  in_loop_ = true;
+  const std::string text = PrintRaw(loop);
+  in_loop_ = false;
+  return fmt::format("{{ {} {}\n;{} }}", before, text, after);
 }
 
 std::optional<std::string> TwinPrinter::TranslateDeclarator(const Node& declarator) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "plan/condition.h"
 #include "plan/usage.h"
 
 namespace quern {
@@ -22,6 +23,19 @@ struct ElementFacts {
   bool costly = false;
 };
 
+// The new object that a pure map makes of a stored record. Unless the record holds objects, every
+// field is a primitive.
+struct MappedFields {
+  struct Field {
+    std::string name;
+    std::vector<std::string> path;  // The part of the record that it is, or empty.
+    bool is_number = false;
+  };
+  std::vector<Field> list;
+  bool runs = false;  // Whether the map does more than copy parts of the record.
+  Usage input;        // What it observes if no one reads the fields that have a path.
+};
+
 struct CallbackFacts : ElementFacts {
   // For a reducer: whether it can see its first parameter.
   bool reads_previous = true;
@@ -31,6 +45,13 @@ struct CallbackFacts : ElementFacts {
   // For a filter: whether the optimised script attaches a guard, a pure function that fails only
   // elements that the filter would reject with no effect, and is fit for tabulation.
   std::optional<ElementFacts> guard;
+  // For a filter of source records: it rejects, with no effect, a record that passes some of these
+  // and fails the next.
+  std::vector<Condition> tests;
+  bool only_tests = false;  // Whether it accepts the rest, with no effect.
+  // For a reducer: it does nothing with an item that fails this, unless that is its first.
+  std::optional<Condition> needed;
+  std::optional<MappedFields> fields;
   // How many sub-expressions the optimised script evaluates once per distinct value.
   int tabulated_parts = 0;
   // Why it is not pure or, for a reducer, has no twin. A phrase for --explain, with a line number.

@@ -7,6 +7,7 @@
 
 #include "script/realm.h"
 #include "script/session.h"
+#include "script/tiering.h"
 #include "script/v8_session.h"
 
 namespace quern {
@@ -74,6 +75,7 @@ ScriptHost::ScriptHost(uint64_t heap_bytes, void (*out_of_memory)())
   setenv("LC_ALL", "en_US", /*overwrite=*/1);
   on_out_of_memory = out_of_memory;
   v8::V8::SetFlagsFromString(kFlags);
+  v8::V8::SetFlagsFromString(kTieringFlags);
   // A request for an impossible array is reported as a fatal error, not as a lack of memory.
   v8::V8::SetFatalErrorHandler([](const char* /*file*/, int /*line*/, const char* message) {
     if (std::string_view(message).find("invalid size") != std::string_view::npos) {
@@ -100,6 +102,7 @@ ScriptHost::ScriptHost(uint64_t heap_bytes, void (*out_of_memory)())
 ScriptHost::~ScriptHost() { std::ignore = state_.release(); }
 
 std::unique_ptr<ScriptSession> ScriptHost::NewSession() {
+  StartTiering();
   if (state_->spare.empty()) {
     state_->spare.push_back(std::make_unique<Realm>(*state_->libraries));
   }

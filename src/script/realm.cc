@@ -4,6 +4,7 @@
 #include "script/convert.h"
 #include "script/embedded.h"
 #include "script/fault_reader.h"
+#include "script/tiering.h"
 
 namespace quern {
 
@@ -41,7 +42,9 @@ Scope::Scope(Realm& realm)
       handles_(isolate_),
       context_(realm.context_.Get(isolate_)),
       entered_(context_),
-      caught_(isolate_) {}
+      caught_(isolate_) {
+  UpdateTiering();
+}
 
 JsValue Scope::Get(JsValue object, std::string_view name) {
   return Take(object.As<v8::Object>()->Get(context_, ToJs(isolate_, name, /*internalize=*/true)));

@@ -54,6 +54,7 @@ class Realm {
     Logs logs;
     size_t logged_bytes = 0;
     bool muted = false;
+    size_t table_limit = SIZE_MAX;
     std::set<std::string> missed;
     ScriptSetup::Call call;
     // Set while a twin's factory runs.

@@ -24,7 +24,8 @@ struct ScriptSetup {
   uint32_t seed = 0;
   // The source is the optimiser's. It gets `$quern`, and what it logs before a task is dropped.
   bool rewritten = false;
-  Call call;  // Runs a function of an extension.
+  Call call;                      // Runs a function of an extension.
+  size_t table_limit = SIZE_MAX;  // See exec/table_limit.h.
 };
 
 struct Logs {

@@ -33,6 +33,7 @@ class V8Session : public ScriptSession {
     seed_ = setup.seed;
     StartTask(UINT32_MAX, 0);
     realm_->shared().muted = setup.rewritten;
+    realm_->shared().table_limit = setup.table_limit;
     realm_->shared().call = setup.call;
     Scope scope(*realm_);
     scope.Call("start", {ToJs(scope.isolate(), setup.params),

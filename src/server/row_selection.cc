@@ -13,10 +13,10 @@ Vector AllProperties(const Snapshot& snapshot, Table table, const Rows& rows) {
   std::vector<uint32_t> columns(properties.size());
   std::iota(columns.begin(), columns.end(), uint32_t{kFirstProperty});
   std::vector<Value::Object> fields(rows.size());
-  for (const SparseColumn& column : rows.ReadSparse(columns)) {
-    const std::string& name = properties[column.column - kFirstProperty].name;
-    for (size_t i = 0; i < column.rows.size(); ++i) {
-      fields[column.rows[i]].emplace_back(name, column.values.At(i));
+  const RecordCells records = rows.ReadRecords(columns);
+  for (size_t row = 0; row < fields.size(); ++row) {
+    for (const RecordCell& cell : records[row]) {
+      fields[row].emplace_back(properties[cell.property].name, records.ValueOf(cell));
     }
   }
   std::vector<Value> objects;

@@ -8,6 +8,10 @@ namespace {
 
 // A column is sparse if fewer than one row in this many has a value.
 constexpr size_t kSparseRatio = 8;
+// Clearing this many rows of a table costs about as much as one step in matching two lists.
+constexpr size_t kRowsPerStep = 96;
+// Up to this many ranges of codes, a vectorised pass for each beats a table.
+constexpr size_t kFewRanges = 8;
 
 // For each cell of a sparse column's sources in turn, the cell that it becomes.
 Buffer<uint32_t> PlaceSparse(std::span<const PlacedCells> sources, Buffer<uint32_t>& rows) {
@@ -94,25 +98,46 @@ ColumnReader::ColumnReader(BlobFiles& files, const ColumnLayout& layout)
   if (layout.texts) texts_.emplace(files, *layout.texts);
 }
 
+Positions ColumnReader::CellsWithin(const Positions& rows) const {
+  const Indexes listed = rows_.value();
+  if (last_cell_ > 0 && listed[last_cell_ - 1] >= rows.begin) last_cell_ = 0;
+  last_cell_ = Gallop(listed, last_cell_, rows.begin);
+  return {last_cell_, static_cast<uint32_t>(Gallop(listed, last_cell_, rows.end))};
+}
+
 template <typename T>
 void ColumnReader::Read(const PackedReader& values, const Positions& rows, T* out) const {
   if (!rows_) return values.Read(rows, out);
-  // Spreading the values over a range costs less than matching two lists that are about as dense.
-  if (!rows.list.empty() && rows.end - rows.begin <= 24 * rows.list.size()) {
+  if (rows.list.empty()) {
+    std::fill_n(out, rows.size(), T{});
+    const Positions cells = CellsWithin(rows);
+    const uint32_t* row = rows_->data() + cells.begin;
+    const uint32_t begin = rows.begin;
+    for (const T value : values.Read<T>(cells)) out[*row++ - begin] = value;
+  } else if (rows.end - rows.begin <= kRowsPerStep * rows.list.size()) {
     Buffer<T> range(rows.end - rows.begin);
     Read(values, {rows.begin, rows.end}, range.data());
-    for (size_t i = 0; i < rows.list.size(); ++i) out[i] = range[rows.list[i] - rows.begin];
-    return;
+    const uint32_t begin = rows.begin;
+    for (const uint32_t row : rows.list) *out++ = range[row - begin];
+  } else {
+    std::fill_n(out, rows.size(), T{});
+    const Matches found = FindCells(rows);
+    const Buffer<T> read = values.Read<T>(Positions::Of(found.right));
+    for (size_t i = 0; i < read.size(); ++i) out[found.left[i]] = read[i];
   }
-  std::fill_n(out, rows.size(), T{});
-  const Matches found = FindCells(rows);
-  const Buffer<T> read = values.Read<T>(Positions::Of(found.right));
-  for (size_t i = 0; i < read.size(); ++i) out[found.left[i]] = read[i];
 }
 template void ColumnReader::Read(const PackedReader&, const Positions&, uint32_t*) const;
 template void ColumnReader::Read(const PackedReader&, const Positions&, double*) const;
 
-Matches ColumnReader::FindCells(const Positions& rows) const {
+Buffer<uint32_t> PlacesOf(const Positions& rows) {
+  if (rows.end - rows.begin > 16 * kRowsPerStep * rows.list.size()) return {};
+  Buffer<uint32_t> places(rows.end - rows.begin);
+  std::ranges::fill(places, 0);
+  for (size_t i = 0; i < rows.list.size(); ++i) places[rows.list[i] - rows.begin] = i + 1;
+  return places;
+}
+
+Matches ColumnReader::FindCells(const Positions& rows, Indexes places) const {
   Matches found;
   if (!rows_) {
     const Buffer<uint32_t> codes = codes_.Read<uint32_t>(rows);
@@ -123,16 +148,75 @@ Matches ColumnReader::FindCells(const Positions& rows) const {
     for (size_t i = 0; i < found.left.size(); ++i) found.right[i] = rows[found.left[i]];
     return found;
   }
-  const size_t first = std::ranges::lower_bound(*rows_, rows.begin) - rows_->begin();
-  const Indexes listed = rows_->subspan(first, Gallop(*rows_, first, rows.end) - first);
+  const Positions cells = CellsWithin(rows);
+  const Indexes listed = rows_->subspan(cells.begin, cells.size());
   if (rows.list.empty()) {
     found = {Buffer<uint32_t>(listed.size()), Sequence(listed.size())};
     for (size_t i = 0; i < listed.size(); ++i) found.left[i] = listed[i] - rows.begin;
+  } else if (!places.empty()) {
+    found = {Buffer<uint32_t>(listed.size()), Buffer<uint32_t>(listed.size())};
+    size_t count = 0;
+    for (size_t i = 0; i < listed.size(); ++i) {
+      const uint32_t place = places[listed[i] - rows.begin];
+      found.left[count] = place - 1;
+      found.right[count] = i;
+      count += place != 0 ? 1 : 0;
+    }
+    found.left.resize(count);
+    found.right.resize(count);
   } else {
     found = Intersect(rows.list, listed);
   }
-  for (uint32_t& cell : found.right) cell += first;
+  for (uint32_t& cell : found.right) cell += cells.begin;
   return found;
+}
+
+bool ColumnReader::MayPass(const CellTest& test) const {
+  if (rows_ && test.codes[kUndefinedCode] != 0) return true;
+  if (numbers_ && test.codes[kNumberCode] != 0 &&
+      (!numbers_->bounded() || test.MayPass(numbers_->least(), numbers_->most()))) {
+    return true;
+  }
+  return std::ranges::any_of(test.ranges, [this](const auto& range) {
+    return range.first <= codes_.most() && codes_.least() <= range.second;
+  });
+}
+
+void ColumnReader::MarkCells(const CellTest& test, const Positions& cells, uint8_t* marks) const {
+  if (test.ranges.size() <= kFewRanges) {
+    for (const auto& [least, most] : test.ranges) codes_.Mark(cells, least, most, marks);
+  } else {
+    uint8_t* mark = marks;
+    const bool all_numbers = test.numbers == NumberRange();
+    for (const uint32_t code : codes_.Read<uint32_t>(cells)) {
+      const bool passes = IsText(code) ? test.texts : test.codes[code] != 0;
+      *mark++ |= passes && (code != kNumberCode || all_numbers) ? 1 : 0;
+    }
+  }
+  if (!numbers_ || test.codes[kNumberCode] == 0 || test.numbers == NumberRange()) return;
+  Buffer<uint8_t> numeric = NewMarks(cells.size(), 0);
+  Buffer<uint8_t> passed = NewMarks(cells.size(), 0);
+  codes_.Mark(cells, kNumberCode, kNumberCode, numeric.data());
+  numbers_->Mark(cells, test.numbers, passed.data());
+  KeepMarks(numeric, passed.data());
+  AddMarks(passed, marks);
+}
+
+void ColumnReader::Mark(const CellTest& test, const Positions& rows, uint8_t* marks) const {
+  if (!rows_) return MarkCells(test, rows, marks);
+  const Matches found = FindCells(rows);
+  Buffer<uint8_t> passed = NewMarks(found.left.size(), 0);
+  MarkCells(test, rows.list.empty() ? CellsWithin(rows) : Positions::Of(found.right),
+            passed.data());
+  Buffer<uint8_t> all = NewMarks(rows.size(), test.codes[kUndefinedCode]);
+  for (size_t i = 0; i < passed.size(); ++i) all[found.left[i]] = passed[i];
+  AddMarks(all, marks);
+}
+
+Cells ColumnReader::ReadWithoutTexts(Indexes cells) const {
+  Cells values = {.codes = codes_.Read<uint32_t>(Positions::Of(cells))};
+  if (numbers_) values.numbers = numbers_->Read<double>(Positions::Of(cells));
+  return values;
 }
 
 void ColumnReader::AppendCells(Indexes cells, Indexes rows, Cells& out) const {

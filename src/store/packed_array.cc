@@ -6,9 +6,9 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <ranges>
 
-// Compiles a function for each instruction set, and picks one when the program starts.
-#define QUERN_VECTORISED [[gnu::target_clones("arch=x86-64-v4", "avx2", "default")]]
+#include "store/vectorised.h"
 
 namespace quern {
 namespace {
@@ -187,10 +187,36 @@ void PackedReader::Read(const Positions& positions, double* out) const {
 void PackedReader::Mark(const Positions& positions, int64_t least, int64_t most,
                         uint8_t* marks) const {
   least = std::max(least, array_.base);
-  most = std::min(most, array_.base + (int64_t{1} << BitsOf(array_.width)) - 1);
+  most = std::min(most, array_.base + last_item());
   if (least > most) return;
   MarkItems(array_.width, Items(positions), positions, least - array_.base, most - array_.base,
             marks);
+}
+
+void PackedReader::Mark(const Positions& positions, const NumberRange& range,
+                        uint8_t* marks) const {
+  if (!bounded()) {
+    for (const double number : Read<double>(positions)) *marks++ |= range.Has(number) ? 1 : 0;
+    return;
+  }
+  // Values rise with their items, so the range is one of items too.
+  const auto first_failing = [this](auto test) {
+    const auto items = std::views::iota(int64_t{0}, last_item() + 1);
+    const auto holds = [&](int64_t item) { return test(ValueOf(item)); };
+    return array_.base +
+           static_cast<int64_t>(std::ranges::partition_point(items, holds) - items.begin());
+  };
+  const int64_t first = first_failing([&](double value) { return value < range.least; });
+  const int64_t end = first_failing([&](double value) { return value <= range.most; });
+  if (!range.outside) return Mark(positions, first, end - 1, marks);
+  Mark(positions, array_.base, first - 1, marks);
+  Mark(positions, end, array_.base + last_item(), marks);
+}
+
+int64_t PackedReader::last_item() const { return (int64_t{1} << BitsOf(array_.width)) - 1; }
+
+double PackedReader::ValueOf(int64_t item) const {
+  return static_cast<double>(array_.base + item) / kScales.at(array_.decimals);
 }
 
 }  // namespace quern

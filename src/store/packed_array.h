@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "store/blob.h"
+#include "store/row_tests.h"
 
 namespace quern {
 
@@ -59,8 +60,17 @@ class PackedReader {
   // Sets the mark of each position whose value is in [least, most], and leaves the other marks.
   // Requires whole numbers less than 2^32 apart.
   void Mark(const Positions& positions, int64_t least, int64_t most, uint8_t* marks) const;
+  // The same, for any numbers.
+  void Mark(const Positions& positions, const NumberRange& range, uint8_t* marks) const;
+
+  // Bounds on the values, which cost no reading. Doubles have none.
+  bool bounded() const { return array_.width != Width::kDouble; }
+  double least() const { return ValueOf(0); }
+  double most() const { return ValueOf(last_item()); }
 
  private:
+  int64_t last_item() const;
+  double ValueOf(int64_t item) const;
   // The start of the array, once the pages of `positions` are verified.
   const void* Items(const Positions& positions) const;
 

@@ -25,17 +25,16 @@ class StorageCursor final : public Cursor {
       row_ -= stored_rows();
       ++next_;
     }
-    const uint32_t count = std::min({left_, uint64_t{batch_rows_}, stored_rows() - row_});
+    const Segment& segment = snapshot_.segment(segments_[next_]);
+    const bool skipped = filter_.Excludes(segment);
+    const uint32_t count =
+        std::min({left_, skipped ? left_ : uint64_t{batch_rows_}, stored_rows() - row_});
     const auto begin = static_cast<uint32_t>(row_);
     row_ += count;
     left_ -= count;
-    Slice slice = {&snapshot_.segment(segments_[next_]), begin, begin + count};
-    const std::vector<uint8_t> marks = filter_.Marks({&slice, 1});
-    if (std::ranges::find(marks, 0) != marks.end()) {
-      Buffer<uint32_t> kept = MarkedPositions(marks);
-      for (uint32_t& row : kept) row += begin;
-      slice = Slice::Of(*slice.segment, std::move(kept));
-    }
+    Slice slice = {&segment, begin, skipped ? begin : begin + count};
+    const Buffer<uint8_t> marks = filter_.Marks({&slice, 1});
+    if (std::ranges::find(marks, 0) != marks.end()) slice = slice.Select(MarkedPositions(marks));
     return RowBatch{
         std::make_unique<StoredRows>(snapshot_, Table::kEvents, SegmentRows(std::move(slice)))};
   }
@@ -57,6 +56,7 @@ class UserCursor final : public Cursor {
   UserCursor(const StoredSnapshot& snapshot, const Scan& scan, const Split& split)
       : snapshot_(snapshot),
         table_(scan.table),
+        choose_users_(scan.choose_users),
         gather_(snapshot.GatherFor(scan)),
         ends_(CutUsers(gather_.lists(), split.begin, split.end, scan.batch_rows)),
         first_(split.begin) {}
@@ -66,7 +66,8 @@ class UserCursor final : public Cursor {
     const uint32_t end = ends_[next_++];
     const uint32_t first = std::exchange(first_, end);
     if (table_ == Table::kPeople) return RowBatch{snapshot_.Profiles(first, end)};
-    UserRows found = gather_.Gather(first, end);
+    UserRows found = choose_users_ ? gather_.Gather(first, end, choose_users_(first, end))
+                                   : gather_.Gather(first, end);
     return RowBatch{std::make_unique<StoredRows>(snapshot_, table_, std::move(found.rows)),
                     std::move(found.users), std::move(found.starts), first, end};
   }
@@ -74,6 +75,7 @@ class UserCursor final : public Cursor {
  private:
   const StoredSnapshot& snapshot_;
   const Table table_;
+  const decltype(Scan::choose_users) choose_users_;
   UserGather gather_;
   const std::vector<uint32_t> ends_;
   uint32_t first_;

@@ -1,6 +1,7 @@
 #include "store/segment_rows.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace quern {
 namespace {
@@ -39,6 +40,12 @@ std::vector<Slice> Only(Slice slice) {
 
 }  // namespace
 
+Slice Slice::Select(Buffer<uint32_t> positions) const {
+  if (!list.empty()) return Of(*segment, Pick(list, positions));
+  for (const uint32_t first = begin; uint32_t& position : positions) position += first;
+  return Of(*segment, std::move(positions));
+}
+
 SegmentRows::SegmentRows(std::vector<Slice> slices)
     : slices_(std::make_shared<const std::vector<Slice>>(std::move(slices))) {
   for (const Slice& slice : *slices_) joined_size_ += slice.rows().size();
@@ -47,28 +54,25 @@ SegmentRows::SegmentRows(std::vector<Slice> slices)
 SegmentRows::SegmentRows(Slice slice) : SegmentRows(Only(std::move(slice))) {}
 
 SegmentRows SegmentRows::Select(Indexes positions) const {
-  if (order_ || slices_->size() != 1 || !StrictlyAscending(positions)) {
-    return Reorder(order_ ? Pick(*order_, positions)
-                          : Buffer<uint32_t>(positions.begin(), positions.end()));
+  if (order_) return Reorder(RowOrder(Pick(order_->list(), positions)));
+  Buffer<uint32_t> list(positions.size());
+  std::ranges::copy(positions, list.begin());
+  if (slices_->size() != 1 || !StrictlyAscending(positions)) {
+    return Reorder(RowOrder(std::move(list)));
   }
-  const Slice& slice = slices_->front();
-  if (!slice.list.empty())
-    return SegmentRows(Slice::Of(*slice.segment, Pick(slice.list, positions)));
-  Buffer<uint32_t> rows(positions.size());
-  for (size_t i = 0, begin = slice.begin; i < rows.size(); ++i) rows[i] = begin + positions[i];
-  return SegmentRows(Slice::Of(*slice.segment, std::move(rows)));
+  return SegmentRows(slices_->front().Select(std::move(list)));
 }
 
 template <typename T, typename Read>
 Buffer<T> SegmentRows::Gather(Read read) const {
-  Buffer<T> joined(joined_size_);
+  Buffer<T> joined(joined_size_ + RowOrder::kStride);
   T* out = joined.data();
   for (const Slice& slice : *slices_) {
     read(*slice.segment, slice.rows(), out);
     out += slice.rows().size();
   }
-  if (order_) return Pick(joined, *order_);
-  return joined;
+  joined.resize(joined_size_);
+  return InOrder(std::move(joined));
 }
 
 Buffer<uint32_t> SegmentRows::Ids(Indexes table) const {
@@ -122,14 +126,18 @@ Buffer<uint32_t> SegmentRows::Columns() const {
 
 std::vector<Cells> SegmentRows::ReadCells(Indexes columns) const {
   std::optional<Inverse> inverse;
-  if (order_) inverse.emplace(*order_, joined_size_);
+  if (order_) inverse.emplace(order_->list(), joined_size_);
+  std::vector<Buffer<uint32_t>> places(slices_->size());
+  for (size_t i = 0; i < places.size() && columns.size() > 1; ++i) {
+    places[i] = PlacesOf((*slices_)[i].rows());
+  }
   std::vector<Cells> all;
   for (const uint32_t column : columns) {
     Cells cells = {column};
     uint32_t offset = 0;
     for (const Slice& slice : *slices_) {
       if (const ColumnReader* reader = slice.segment->column(column)) {
-        Matches found = reader->FindCells(slice.rows());
+        Matches found = reader->FindCells(slice.rows(), places[&slice - slices_->data()]);
         if (inverse) {
           found = inverse->Apply(found, offset);
         } else {

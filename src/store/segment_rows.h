@@ -2,10 +2,10 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "store/batch.h"
+#include "store/row_order.h"
 #include "store/segment.h"
 
 namespace quern {
@@ -22,6 +22,8 @@ struct Slice {
     return {&segment, positions.begin, positions.end, std::move(rows)};
   }
   Positions rows() const { return {begin, end, list}; }
+  // Its rows at the ascending `positions`.
+  Slice Select(Buffer<uint32_t> positions) const;
 };
 
 // Rows from any segments, in any order. The segments outlive it.
@@ -39,8 +41,16 @@ class SegmentRows {
 
   SegmentRows Select(Indexes positions) const;
   // Other rows of the same slices, by their positions when those are joined.
-  SegmentRows Reorder(Buffer<uint32_t> positions) const {
-    return {slices_, joined_size_, std::move(positions)};
+  SegmentRows Reorder(RowOrder order) const {
+    return {slices_, joined_size_, std::make_shared<const RowOrder>(std::move(order))};
+  }
+
+  // Puts an item for each row of the joined slices in the order of these rows.
+  template <typename T>
+  Buffer<T> InOrder(Buffer<T> joined) const {
+    if (!order_) return joined;
+    joined.resize(joined_size_ + RowOrder::kStride);
+    return order_->Apply(joined);
   }
 
   // Stored ids, or their items in `table`.
@@ -60,7 +70,7 @@ class SegmentRows {
 
  private:
   SegmentRows(std::shared_ptr<const std::vector<Slice>> slices, uint32_t joined_size,
-              Buffer<uint32_t> order)
+              std::shared_ptr<const RowOrder> order)
       : slices_(std::move(slices)), joined_size_(joined_size), order_(std::move(order)) {}
 
   template <typename T, typename Read>
@@ -68,7 +78,7 @@ class SegmentRows {
 
   std::shared_ptr<const std::vector<Slice>> slices_;
   uint32_t joined_size_ = 0;
-  std::optional<Buffer<uint32_t>> order_;  // Positions in the joined slices.
+  std::shared_ptr<const RowOrder> order_;  // Of the joined slices. May be null.
 };
 
 }  // namespace quern

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -12,6 +13,8 @@
 #include "base/buffer.h"
 #include "base/file_system.h"
 #include "base/vector.h"
+#include "store/record_cells.h"
+#include "store/row_tests.h"
 
 namespace quern {
 
@@ -42,13 +45,6 @@ struct ColumnInfo {
   uint64_t count() const { return nulls + booleans + numbers + dates + strings + nested; }
 };
 
-// The values that one property has in some rows.
-struct SparseColumn {
-  uint32_t column;
-  Buffer<uint32_t> rows;  // Distinct, in any order.
-  Vector values;          // One for each of `rows`, never undefined.
-};
-
 // A list of stored rows. Nothing is decoded, or checksummed, before it is read. Reading damaged
 // data throws kCorrupt. The list stays valid as long as its snapshot.
 class Rows {
@@ -60,9 +56,9 @@ class Rows {
   // A missing property is undefined. Vectors of one column always have the same dictionary.
   virtual Vector Read(uint32_t column) const = 0;
 
-  // Those of the ascending `columns` that have a value in these rows, in that order. The cost
-  // follows the number of values, not rows times columns.
-  virtual std::vector<SparseColumn> ReadSparse(Indexes columns) const = 0;
+  // The values of some properties, whose `columns` ascend. The cost follows the number of values,
+  // not rows times columns.
+  virtual RecordCells ReadRecords(Indexes columns) const = 0;
 
   // The rows at `positions`, in that order, repeats allowed.
   virtual std::unique_ptr<Rows> Select(Indexes positions) const = 0;
@@ -77,11 +73,18 @@ struct Scan {
   // Events only: if set, keep only these event names. This never moves the edges of splits or of
   // batches, on which the last bits of a result can depend.
   std::optional<std::vector<std::string>> names;
+  // Events only: keep only the rows that pass. This moves no edge either.
+  RowTests tests;
 
   // Whether batches hold whole users, in the order of Snapshot::users(), with each user's events
   // by time and then by arrival. Events without an id come first, as one user. Otherwise events
   // come in storage order, which is cheaper. Profiles always come in user order.
   bool by_user = false;
+  // With by_user, for events: rows that fail these may be left out, but for each user's first.
+  RowTests needed;
+  // With by_user, for events: if set, it is called once for each batch, with RowBatch's range of
+  // codes, and gives those whose rows are wanted.
+  std::function<Buffer<uint32_t>(uint32_t first_user, uint32_t end_user)> choose_users;
 
   // The usual number of stored rows behind a batch. A user is never cut to keep to it.
   uint32_t batch_rows = 8192;

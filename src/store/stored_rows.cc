@@ -1,24 +1,28 @@
 #include <algorithm>
+#include <array>
+#include <numeric>
 
+#include "store/hash.h"
 #include "store/stored_snapshot.h"
 
 namespace quern {
 namespace {
 
-// Moves the loose strings and nested values of `cells` into extras, and gives their codes in
-// `vector`, where `place` says which row each cell is.
-template <typename Place>
-void MakeExtras(const Cells& cells, Place place, Vector& vector) {
-  const auto extras = std::make_shared<Extras>();
-  extras->values.reserve(cells.texts.size());
-  for (size_t cell = 0; cell < cells.texts.size(); ++cell) {
-    const uint32_t code = cells.codes[cell];
-    if (!IsText(code)) continue;
-    vector.codes[place(cell)] = vector.first_extra() + extras->values.size();
-    extras->values.push_back(code == kLooseCode ? Value::String(cells.texts[cell])
-                                                : Value::Json(cells.texts[cell]));
-  }
-  if (!extras->values.empty()) vector.extras = extras;
+RecordCell ToRecordCell(uint32_t column, uint32_t code, double number, double text) {
+  const uint32_t property = column - kFirstProperty;
+  if (code < kFirstEntry) return {property, code, number};
+  return {property, code == kNestedCode ? RecordCell::kJson : RecordCell::kString,
+          IsText(code) ? text : code - kFirstEntry};
+}
+
+// A stable counting sort. `rows` has the row of each cell, which is below `count`.
+RecordCells ByRow(std::span<const RecordCell> cells, Indexes rows, uint32_t count) {
+  RecordCells records = {Buffer<RecordCell>(cells.size()), Buffer<uint32_t>(count, 0)};
+  for (const uint32_t row : rows) ++records.begins[row];
+  std::exclusive_scan(records.begins.begin(), records.begins.end(), records.begins.begin(), 0U);
+  records.ends = records.begins;
+  for (size_t i = 0; i < cells.size(); ++i) records.cells[records.ends[rows[i]]++] = cells[i];
+  return records;
 }
 
 size_t CountCodes(Indexes codes, uint32_t least, uint32_t most) {
@@ -78,32 +82,56 @@ void StoredRows::ReadExtras(uint32_t column, Vector& vector) const {
   const Buffer<uint32_t> rows = MarkedPositions(marks);
   if (rows.empty()) return;
   const Cells cells = std::move(rows_.Select(rows).ReadCells({&column, 1}).at(0));
-  MakeExtras(cells, [&](size_t cell) { return rows[cells.rows[cell]]; }, vector);
+  const auto extras = std::make_shared<Extras>();
+  extras->values.reserve(cells.size());
+  // Lists of tags and the like repeat, and all that follows works once for each extra.
+  std::array<uint32_t, 64> recent{};
+  for (size_t cell = 0; cell < cells.size(); ++cell) {
+    const std::string_view text = cells.texts[cell];
+    const bool nested = cells.codes[cell] == kNestedCode;
+    uint32_t& extra = recent[nested ? HashBytes(text) % recent.size() : 0];
+    if (!nested || extra >= extras->values.size() || !extras->values[extra].nested() ||
+        extras->values[extra].text() != text) {
+      extra = extras->values.size();
+      extras->values.push_back(nested ? Value::Json(text) : Value::String(text));
+    }
+    vector.codes[rows[cells.rows[cell]]] = vector.first_extra() + extra;
+  }
+  vector.extras = extras;
 }
 
-std::vector<SparseColumn> StoredRows::ReadSparse(Indexes columns) const {
-  std::vector<SparseColumn> found;
-  // A fixed field has a value in every row, except for the user of an event without an id.
-  for (; !columns.empty() && columns[0] < kFirstProperty; columns = columns.subspan(1)) {
-    const Vector values = Read(columns[0]);
-    Buffer<uint32_t> rows;
-    for (uint32_t row = 0; row < size(); ++row) {
-      if (values.code(row) != kUndefinedCode) rows.push_back(row);
+RecordCells StoredRows::ReadRecords(Indexes columns) const {
+  // A text's number is its entry, or else its cell with its slice, counted from 1, above that.
+  Buffer<RecordCell> cells;
+  Buffer<uint32_t> rows;
+  uint32_t offset = 0;
+  double slice_number = 0;
+  for (const Slice& slice : rows_.slices()) {
+    slice_number += 0x1p32;
+    const Buffer<uint32_t> places = PlacesOf(slice.rows());
+    for (const uint32_t column : columns) {
+      const ColumnReader* reader = slice.segment->column(column);
+      const Matches found = reader != nullptr ? reader->FindCells(slice.rows(), places) : Matches();
+      if (found.left.empty()) continue;
+      const Cells values = reader->ReadWithoutTexts(found.right);
+      for (size_t i = 0; i < found.left.size(); ++i) {
+        rows.push_back(offset + found.left[i]);
+        cells.push_back(
+            ToRecordCell(column, values.codes[i], values.number(i), slice_number + found.right[i]));
+      }
     }
-    if (!rows.empty()) found.push_back({columns[0], rows, values.Take(rows)});
+    offset += slice.rows().size();
   }
-  for (Cells& cells : rows_.ReadCells(columns)) {
-    Vector values = {.codes = cells.codes,
-                     .dictionary = snapshot_.dictionary(table_, cells.column)};
-    if (!cells.numbers.empty() && AnyNumeric(cells.codes)) {
-      values.numbers = std::move(cells.numbers);
-      values.numbers.resize(cells.size(), 0.0);
-    }
-    if (!cells.texts.empty()) MakeExtras(cells, std::identity(), values);
-    if (AllNumbers(values.codes)) values.codes.clear();
-    found.push_back({cells.column, std::move(cells.rows), std::move(values)});
-  }
-  return found;
+  RecordCells records = ByRow(cells, rows, offset);
+  records.begins = rows_.InOrder(std::move(records.begins));
+  records.ends = rows_.InOrder(std::move(records.ends));
+  records.text = [&snapshot = snapshot_, table = table_, rows = rows_](const RecordCell& cell) {
+    const uint32_t column = kFirstProperty + cell.property;
+    const auto place = static_cast<uint64_t>(cell.number);
+    if (place >> 32 == 0) return snapshot.dictionary(table, column)->Text(place);
+    return rows.slices()[(place >> 32) - 1].segment->column(column)->Text(place & UINT32_MAX);
+  };
+  return records;
 }
 
 std::unique_ptr<Rows> StoredRows::Select(Indexes positions) const {

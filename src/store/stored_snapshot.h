@@ -60,7 +60,7 @@ class StoredRows final : public Rows {
 
   uint32_t size() const override { return rows_.size(); }
   Vector Read(uint32_t column) const override;
-  std::vector<SparseColumn> ReadSparse(Indexes columns) const override;
+  RecordCells ReadRecords(Indexes columns) const override;
   std::unique_ptr<Rows> Select(Indexes positions) const override;
 
   const StoredSnapshot& snapshot() const { return snapshot_; }

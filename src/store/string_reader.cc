@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
-#include "base/bytes.h"
+#include "base/error.h"
 
 namespace quern {
 
@@ -12,15 +13,19 @@ StringReader::ListReader::ListReader(BlobFiles& files, const BlobList& list) : f
   for (const Blob& blob : list) parts_.push_back({std::exchange(start, start + blob.size), blob});
 }
 
-std::string_view StringReader::ListReader::Read(uint64_t offset, uint64_t size) const {
+inline std::string_view StringReader::ListReader::Read(uint64_t offset, uint64_t size) const {
   if (size == 0) return "";
-  const Part& part = std::ranges::upper_bound(parts_, offset, {}, &Part::start)[-1];
-  if (part.reader == nullptr) part.reader = &files_->Open(part.blob);
-  return part.reader->Read(offset - part.start, size);
+  // There are few parts, and the first is the largest.
+  const Part* part = parts_.data();
+  while (part != &parts_.back() && part[1].start <= offset) ++part;
+  if (part->reader == nullptr) part->reader = &files_->Open(part->blob);
+  return part->reader->Read(offset - part->start, size);
 }
 
-uint64_t StringReader::End(uint32_t entry) const {
-  return Decode<uint64_t>(ends_.Read(entry * sizeof(uint64_t), sizeof(uint64_t)));
+inline uint64_t StringReader::End(uint32_t entry) const {
+  uint64_t end = 0;
+  std::memcpy(&end, ends_.Read(entry * sizeof end, sizeof end).data(), sizeof end);
+  return end;
 }
 
 std::string_view StringReader::operator[](uint32_t entry) const {

@@ -7,6 +7,12 @@
 #include <tuple>
 
 namespace quern {
+namespace {
+
+// A reducer gets a user with more rows than this in several calls, whose edges must not move.
+constexpr uint32_t kMostRowsThinned = 1'000'000;
+
+}  // namespace
 
 UserGather::UserGather(std::vector<const RunList*> lists, RowFilter filter,
                        uint64_t identity_version)
@@ -17,6 +23,7 @@ UserGather::UserGather(std::vector<const RunList*> lists, RowFilter filter,
     in_time_order_ = in_time_order_ && segment.table == Table::kEvents &&
                      segment.identity_version == identity_version && segment.min_time > latest;
     latest = segment.max_time;
+    excluded_.push_back(filter_.Excludes(list->segment()));
   }
 }
 
@@ -46,7 +53,38 @@ void UserGather::AddRuns(const RunList& list, size_t from, size_t to, uint32_t f
   slices_.push_back(std::move(slice));
 }
 
-// Makes the runs count only the marked rows.
+void UserGather::KeepUsers(Indexes chosen, uint32_t first, uint32_t end) {
+  Buffer<uint8_t> marks = NewMarks(end - first, 0);
+  for (const uint32_t code : chosen) marks[code - first] = 1;
+  size_t kept = 0;
+  for (const Run run : runs_) {
+    runs_[kept] = run;
+    kept += marks[run.user];
+  }
+  runs_.resize(kept);
+}
+
+// Empty if every row is kept.
+Buffer<uint8_t> UserGather::MarkRows(uint32_t users) const {
+  Buffer<uint8_t> kept = filter_.Marks(slices_);
+  if (joined_size_ > kMostRowsThinned) return kept;
+  Buffer<uint8_t> needed = filter_.Needed(slices_);
+  if (needed.empty()) return kept;
+  // A user's first row starts their first run or, if runs overlap in time, any of them.
+  Buffer<uint8_t> unseen = NewMarks(users, 1);
+  for (const Run run : runs_) {
+    uint32_t row = run.begin;
+    if (!kept.empty()) {
+      row = std::find(&kept[row], kept.data() + row + run.size, 1) - kept.data();
+      if (row == run.begin + run.size) continue;
+    }
+    needed[row] |= std::exchange(unseen[run.user], in_time_order_ ? 0 : 1);
+  }
+  KeepMarks(kept, needed.data());
+  return needed;
+}
+
+// Makes the slices and the runs count only the marked rows.
 void UserGather::KeepOnly(std::span<const uint8_t> marks) {
   mark_words_.resize(marks.size() / 8 + 1);
   mark_words_.back() = 0;
@@ -68,10 +106,16 @@ void UserGather::KeepOnly(std::span<const uint8_t> marks) {
     kept += size > 0 ? 1 : 0;
   }
   runs_.resize(kept);
+  for (Slice& slice : slices_) {
+    const size_t size = slice.rows().size();
+    slice = slice.Select(MarkedPositions(marks.first(size)));
+    marks = marks.subspan(size);
+  }
 }
 
 // A stable counting sort.
 void UserGather::SortRuns(uint32_t users) {
+  if (std::ranges::is_sorted(runs_, {}, &Run::user)) return sorted_.swap(runs_);
   counts_.assign(users, 0);
   for (const Run& run : runs_) ++counts_[run.user];
   uint32_t before = 0;
@@ -81,7 +125,9 @@ void UserGather::SortRuns(uint32_t users) {
 }
 
 // Each run is in order, so only the seams between runs need a look.
-void UserGather::SortByTime(const SegmentRows& joined, Buffer<uint32_t>& order) const {
+Buffer<uint32_t> UserGather::SortByTime(const SegmentRows& joined, uint32_t rows) const {
+  const RowOrder by_user(sorted_, rows);
+  Buffer<uint32_t> order(by_user.list().begin(), by_user.list().end());
   const Buffer<double> times = joined.Times();
   Buffer<uint64_t> arrivals;
   const auto earlier = [&](uint32_t a, uint32_t b) {
@@ -100,50 +146,47 @@ void UserGather::SortByTime(const SegmentRows& joined, Buffer<uint32_t>& order) 
     if (arrivals.empty()) arrivals = joined.Arrivals();
     std::stable_sort(order.begin() + first, order.begin() + row, earlier);
   }
+  return order;
 }
 
-UserRows UserGather::Gather(uint32_t first, uint32_t end) {
+UserRows UserGather::Gather(uint32_t first, uint32_t end, std::optional<Indexes> chosen) {
   slices_.clear();
   runs_.clear();
   joined_size_ = 0;
   for (size_t i = 0; i < lists_.size(); ++i) {
+    if (excluded_[i]) continue;
     const size_t from = first == next_code_ ? next_runs_[i] : lists_[i]->Seek(first);
     next_runs_[i] = lists_[i]->Seek(end, from);
     if (next_runs_[i] > from) AddRuns(*lists_[i], from, next_runs_[i], first);
   }
   next_code_ = end;
-  const SegmentRows joined(std::move(slices_));
-  const std::vector<uint8_t> marks = filter_.Marks(joined.slices());
-  if (!marks.empty()) KeepOnly(marks);
+  if (chosen) KeepUsers(*chosen, first, end);
+  if (const Buffer<uint8_t> marks = MarkRows(end - first); !marks.empty()) KeepOnly(marks);
   SortRuns(end - first);
 
-  // As in Segment::ReadIds, a run writes past its end to save an unpredictable branch.
-  constexpr uint32_t kStride = 16;
-  Buffer<uint32_t> order(joined_size_ + kStride);
-  Buffer<uint32_t> users(sorted_.size() + 1);
-  Buffer<uint32_t> starts(sorted_.size() + 1);
+  UserRows found = {SegmentRows(std::move(slices_)), Buffer<uint32_t>(sorted_.size() + 1),
+                    Buffer<uint32_t>(sorted_.size() + 1)};
   uint32_t rows = 0;
   size_t count = 0;
   uint32_t previous = end - first;
+  bool moved = false;
   for (const Run run : sorted_) {
-    users[count] = first + run.user;
-    starts[count] = rows;
+    found.users[count] = first + run.user;
+    found.starts[count] = rows;
     count += std::exchange(previous, run.user) != run.user ? 1 : 0;
-    for (uint32_t done = 0; done < run.size; done += kStride) {
-      uint32_t* const out = &order[rows + done];
-      for (uint32_t i = 0; i < kStride; ++i) out[i] = run.begin + done + i;
-    }
+    moved |= run.begin != rows;
     rows += run.size;
   }
-  starts[count] = rows;
-  users.resize(count);
-  starts.resize(count + 1);
-  order.resize(rows);
+  found.starts[count] = rows;
+  found.users.resize(count);
+  found.starts.resize(count + 1);
 
-  if (!marks.empty()) order = Pick(MarkedPositions(marks), order);
-  if (!in_time_order_ && count < sorted_.size()) SortByTime(joined, order);
-  return {joined.slices().size() == 1 ? joined.Select(order) : joined.Reorder(std::move(order)),
-          std::move(users), std::move(starts)};
+  if (!in_time_order_ && count < sorted_.size()) {
+    found.rows = found.rows.Reorder(RowOrder(SortByTime(found.rows, rows)));
+  } else if (moved || rows != found.rows.size()) {
+    found.rows = found.rows.Reorder(RowOrder(std::move(sorted_), rows));
+  }
+  return found;
 }
 
 SegmentRows ChooseProfiles(const UserRows& profiles, Indexes canonical_ids) {

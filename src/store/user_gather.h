@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -25,23 +26,24 @@ class UserGather {
   std::span<const RunList* const> lists() const { return lists_; }
 
   // Each user's rows by time, then by arrival. Cheapest when `first` is the last call's `end`.
-  UserRows Gather(uint32_t first, uint32_t end);
+  // If `chosen` is set, other users are left out.
+  UserRows Gather(uint32_t first, uint32_t end, std::optional<Indexes> chosen = {});
 
  private:
-  struct Run {
-    uint32_t user;   // Counts from the first of the range.
-    uint32_t begin;  // In the joined slices.
-    uint32_t size;
-  };
+  // Its user counts from the first of the range, and its rows are in the joined slices.
+  using Run = RowRun;
 
   void AddRuns(const RunList& list, size_t from, size_t to, uint32_t first_code);
+  void KeepUsers(Indexes chosen, uint32_t first, uint32_t end);
+  Buffer<uint8_t> MarkRows(uint32_t users) const;
   void KeepOnly(std::span<const uint8_t> marks);
   void SortRuns(uint32_t users);
-  void SortByTime(const SegmentRows& joined, Buffer<uint32_t>& order) const;
+  Buffer<uint32_t> SortByTime(const SegmentRows& joined, uint32_t rows) const;
 
   const std::vector<const RunList*> lists_;
   const RowFilter filter_;
-  bool in_time_order_ = true;  // Whether joining a user's runs list by list is all it takes.
+  bool in_time_order_ = true;   // Whether joining a user's runs list by list is all it takes.
+  std::vector<bool> excluded_;  // For each list, whether the filter keeps none of its rows.
   uint32_t next_code_ = 0;
   std::vector<size_t> next_runs_;
 

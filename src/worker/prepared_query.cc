@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "exec/compile/program_builder.h"
+#include "exec/table_limit.h"
 #include "optimize/optimizer.h"
 #include "shuffle/block_writer.h"
 
@@ -55,9 +56,10 @@ Plan PreparedQuery::Load(Compiled& compiled, const std::string& source, bool rew
   const auto call = [this](const std::string& name, const Value& argument) {
     return extensions_.functions.at(name)(environment_, argument);
   };
-  return compiled.session->Load({source, spec_.script_name, spec_.params, spec_.now,
-                                 static_cast<uint32_t>(seed), rewritten, call},
-                                *snapshot_);
+  return compiled.session->Load(
+      {source, spec_.script_name, spec_.params, spec_.now, static_cast<uint32_t>(seed), rewritten,
+       call, TableLimit(environment_)},
+      *snapshot_);
 }
 
 void PreparedQuery::Optimize() {

@@ -32,7 +32,8 @@ constexpr int kMostFindings = 5;
 // What --explain says of each fast path.
 constexpr auto kPaths = std::to_array<std::string_view>(
     {"filter: tabulated", "key: tabulated", "guard: tabulated", "map: projected",
-     "reducer: columns", "tabulated part", "time/", "[?]"});
+     "reducer: columns", "tabulated part", "time/", "[?]", "filter: in the scan",
+     "guard: in the scan", "map: columns", "skipping events"});
 
 struct Outcome {
   std::string output;

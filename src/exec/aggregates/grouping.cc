@@ -5,20 +5,6 @@
 
 namespace quern {
 
-Buffer<uint32_t> RangeNumbers(Indexes starts) {
-  // Ranges are short and their ends unpredictable. So each fills a whole number of strides, and the
-  // next one overwrites the excess.
-  constexpr uint32_t kStride = 32;
-  Buffer<uint32_t> numbers(starts.back() + kStride);
-  for (uint32_t range = 0; range + 1 < starts.size(); ++range) {
-    uint32_t* out = numbers.data() + starts[range];
-    const uint32_t* const end = numbers.data() + starts[range + 1];
-    for (; out < end; out += kStride) std::fill_n(out, kStride, range);
-  }
-  numbers.resize(starts.back());
-  return numbers;
-}
-
 Buffer<uint32_t> SortByKey(Indexes keys, uint32_t count, Buffer<uint32_t>& rows) {
   Buffer<uint32_t> starts(count + 2, 0);
   for (const uint32_t key : keys) ++starts[key + 2];

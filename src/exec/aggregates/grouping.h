@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "exec/columns/column_batch.h"
+#include "exec/columns/kernels.h"
 
 namespace quern {
 
@@ -59,9 +60,6 @@ class GroupedSlots {
   Buffer<uint32_t> sorted_;
   Buffer<uint32_t> starts_;
 };
-
-// For each row in the ranges that `starts` marks, the number of its range.
-Buffer<uint32_t> RangeNumbers(Indexes starts);
 
 // A stable counting sort: fills `rows` with the rows in order of their key, which is below
 // `count`, and returns where each key's rows start.

@@ -12,17 +12,18 @@ namespace {
 // A group's numbers. Measurements repeat a lot, so those of a large group become counts.
 class Sample {
  public:
-  void Add(std::span<const double> numbers) {
-    const bool tried = numbers_.size() >= kCountedAt;
-    numbers_.insert(numbers_.end(), numbers.begin(), numbers.end());
-    if (!tried && numbers_.size() >= kCountedAt) Count();
+  void Add(double number) {
+    if (Tally(number)) return;
+    numbers_.push_back(number + 0.0);  // The sum turns -0 into 0.
+    if (numbers_.size() == kTalliedAt || numbers_.size() == kCountedAt) Count();
   }
 
-  uint64_t weight() const { return numbers_.size() + counted_.size(); }
+  uint64_t weight() const { return numbers_.size() + counted_.size() + tallies_.size(); }
 
   void Write(ByteWriter& out) {
     if (numbers_.size() < kCountedAt) Count();
     out.Put(numbers_);
+    out.Put(tallies_);
     out.Put<uint64_t>(counted_.size());
     out.PutRaw(counted_.data(), counted_.size() * sizeof(Counted));
   }
@@ -30,6 +31,9 @@ class Sample {
   void Merge(ByteReader& in) {
     const auto numbers = in.Get<Buffer<double>>();
     numbers_.insert(numbers_.end(), numbers.begin(), numbers.end());
+    const auto tallies = in.Get<Buffer<uint64_t>>();
+    if (tallies.size() > tallies_.size()) tallies_.resize(tallies.size(), 0);
+    std::transform(tallies.begin(), tallies.end(), tallies_.begin(), tallies_.begin(), std::plus());
     std::vector<Counted> counts(in.Get<uint64_t>());
     const size_t bytes = counts.size() * sizeof(Counted);
     in.GetRaw(bytes).copy(reinterpret_cast<char*>(counts.data()), bytes);
@@ -39,6 +43,11 @@ class Sample {
   // Nothing if there are no numbers.
   std::vector<double> Percentiles(const std::vector<double>& percentiles) {
     hwy::VQSort(numbers_.data(), numbers_.size(), hwy::SortAscending());
+    std::vector<Counted> tallied;
+    for (size_t number = 0; number < tallies_.size(); ++number) {
+      if (tallies_[number] > 0) tallied.push_back({static_cast<double>(number), tallies_[number]});
+    }
+    AddCounts(tallied);
     uint64_t total = 0;
     for (Counted& entry : counted_) entry.count = total += entry.count;
     total += numbers_.size();
@@ -60,40 +69,38 @@ class Sample {
 
   // A group that does not repeat enough at this size is not tried again.
   static constexpr size_t kCountedAt = 1 << 15;
+  static constexpr size_t kTalliedAt = 1 << 11;
 
-  // Turns the numbers into counts, if they repeat enough.
-  void Count() {
-    if (numbers_.size() < 256) return;
-    std::vector<Counted> counts = CountWholeNumbers();
-    if (counts.empty()) {
-      hwy::VQSort(numbers_.data(), numbers_.size(), hwy::SortAscending());
-      for (const double number : numbers_) {
-        if (counts.empty() || counts.back().number != number) counts.push_back({number, 0});
-        ++counts.back().count;
-      }
-    }
-    if (counts.size() > numbers_.size() / 2) return;
-    AddCounts(counts);
-    numbers_.clear();
+  // False unless the number is whole, and has a tally.
+  bool Tally(double number) {
+    if (!(number >= 0 && number < static_cast<double>(std::ssize(tallies_)))) return false;
+    const auto whole = static_cast<int64_t>(number);
+    if (static_cast<double>(whole) != number) return false;
+    ++tallies_[whole];
+    return true;
   }
 
-  // Nothing unless they are whole and close together.
-  std::vector<Counted> CountWholeNumbers() const {
-    if (numbers_.size() < kCountedAt / 16) return {};
-    const size_t width = kCountedAt;
-    const double origin = std::max(std::floor(numbers_[0]) - kCountedAt / 2.0, 0.0);
-    Buffer<uint32_t> histogram(width, 0);
-    for (const double number : numbers_) {
-      if (number < origin || number >= origin + static_cast<double>(width)) return {};
-      const auto place = static_cast<int32_t>(number - origin);
-      if (origin + place != number) return {};
-      ++histogram[place];
+  // Turns the numbers into tallies or counts, if that takes less room.
+  void Count() {
+    const size_t room = 2 * std::max(numbers_.size(), tallies_.size());
+    const auto fits = [room](double number) {
+      return number >= 0 && number < static_cast<double>(room) && number == std::floor(number);
+    };
+    if (numbers_.size() >= kTalliedAt && room <= 2 * kCountedAt &&
+        std::ranges::count_if(numbers_, fits) > std::ssize(numbers_) / 2) {
+      tallies_.resize(room, 0);
+      std::erase_if(numbers_, [this](double number) { return Tally(number); });
     }
+    if (numbers_.size() < 256) return;
+    hwy::VQSort(numbers_.data(), numbers_.size(), hwy::SortAscending());
     std::vector<Counted> counts;
-    for (uint32_t place = 0; place < width; ++place) {
-      if (histogram[place] > 0) counts.push_back({origin + place, histogram[place]});
+    for (const double number : numbers_) {
+      if (counts.empty() || counts.back().number != number) counts.push_back({number, 0});
+      ++counts.back().count;
     }
-    return counts;
+    if (counts.size() > numbers_.size() / 4) return;
+    AddCounts(counts);
+    numbers_.clear();
   }
 
   // Both lists are ascending and distinct.
@@ -127,6 +134,7 @@ class Sample {
   }
 
   Buffer<double> numbers_;
+  Buffer<uint64_t> tallies_;  // For each of the first whole numbers.
   std::vector<Counted> counted_;
 };
 
@@ -160,18 +168,8 @@ class PercentileAggregate : public Aggregate {
   void Add(ColumnBatch& batch, Grouping& grouping) override {
     samples_.resize(grouping.count());
     const Indexes ids = grouping.ids();
-    Buffer<double> numbers(ids.size());
-    Buffer<uint32_t> owners(ids.size());
-    size_t count = 0;
-    ForEachNumber(batch.Column(input_), 0, ids.size(), [&](size_t row, double number) {
-      numbers[count] = number + 0.0;  // The sum turns -0 into 0.
-      owners[count++] = ids[row];
-    });
-    // Neighbouring rows are of one user, and so often of one group.
-    for (size_t first = 0, end = 0; first < count; first = end) {
-      while (end < count && owners[end] == owners[first]) ++end;
-      samples_[owners[first]].Add({&numbers[first], end - first});
-    }
+    ForEachNumber(batch.Column(input_), 0, ids.size(),
+                  [&](size_t row, double number) { samples_[ids[row]].Add(number); });
   }
 
   void Weigh(std::span<uint64_t> weights) const override {

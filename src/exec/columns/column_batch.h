@@ -32,9 +32,7 @@ class ColumnBatch {
 
   // The result lives as long as this batch.
   const Vector& Column(uint32_t column);
-  std::vector<SparseColumn> ReadSparse(Indexes columns) const {
-    return stored_->ReadSparse(columns);
-  }
+  RecordCells ReadRecords(Indexes columns) const { return stored_->ReadRecords(columns); }
   // Adds a computed column.
   void Set(uint32_t column, Vector vector);
 

@@ -1,9 +1,12 @@
 #include "exec/columns/kernels.h"
 
 #include <algorithm>
+#include <array>
+
+#include "base/vector.h"
 
 // Highway compiles this file once for each instruction set, and picks one at run time.
-#define HWY_DISABLED_TARGETS (HWY_SSE2 | HWY_SSSE3 | (HWY_AVX2 - 1))
+#define HWY_DISABLED_TARGETS (HWY_SSE2 | HWY_SSSE3 | (HWY_AVX3 - 1))
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "exec/columns/kernels.cc"
 #include <hwy/foreach_target.h>
@@ -31,6 +34,28 @@ Buffer<double> RoundDownLanes(std::span<const double> numbers, double size, doub
   return result;
 }
 
+void CombineLanes(Indexes highs, int shift, Indexes lows, uint32_t* __restrict out) {
+  for (size_t i = 0; i < lows.size(); ++i) out[i] = highs[i] << shift | lows[i];
+}
+
+Buffer<uint32_t> RangeNumbersLanes(Indexes starts) {
+  // Ranges are short and their ends unpredictable. So each fills a whole number of strides, and the
+  // next one overwrites the excess.
+  const hn::ScalableTag<uint32_t> tag;
+  const size_t lanes = hn::Lanes(tag);
+  Buffer<uint32_t> numbers(starts.back() + 4 * lanes);
+  for (uint32_t range = 0; range + 1 < starts.size(); ++range) {
+    const uint32_t* const end = numbers.data() + starts[range + 1];
+    for (uint32_t* out = numbers.data() + starts[range]; out < end; out += 4 * lanes) {
+#pragma GCC unroll 4
+      for (size_t part = 0; part < 4; ++part)
+        hn::StoreU(hn::Set(tag, range), tag, out + part * lanes);
+    }
+  }
+  numbers.resize(starts.back());
+  return numbers;
+}
+
 Buffer<uint32_t> FindCodeLanes(Indexes codes, uint32_t code) {
   const hn::ScalableTag<uint32_t> tag;
   const size_t lanes = hn::Lanes(tag);
@@ -39,7 +64,8 @@ Buffer<uint32_t> FindCodeLanes(Indexes codes, uint32_t code) {
   size_t i = 0;
   for (; i + lanes <= codes.size(); i += lanes) {
     const auto equal = hn::Eq(hn::LoadU(tag, &codes[i]), hn::Set(tag, code));
-    out += hn::CompressStore(hn::Iota(tag, i), equal, tag, out);
+    hn::StoreU(hn::Compress(hn::Iota(tag, i), equal), tag, out);
+    out += hn::CountTrue(tag, equal);
   }
   for (; i < codes.size(); ++i) {
     if (codes[i] == code) *out++ = i;
@@ -60,7 +86,7 @@ bool NumberPeriodsLanes(std::span<const double> numbers, double size, double off
                 hn::Set(tag, first));
     inside =
         hn::And(inside, hn::And(hn::Ge(steps, hn::Zero(tag)), hn::Lt(steps, hn::Set(tag, count))));
-    return hn::DemoteInRangeTo(narrow, steps);
+    return hn::Add(hn::DemoteInRangeTo(narrow, steps), hn::Set(narrow, kFirstEntry));
   };
   auto* const periods = reinterpret_cast<int32_t*>(out);
   size_t i = 0;
@@ -74,29 +100,44 @@ bool NumberPeriodsLanes(std::span<const double> numbers, double size, double off
   return hn::AllTrue(tag, inside);
 }
 
-bool LookUpLanes(Indexes table, Indexes codes, uint32_t* out) {
+// Looks up whole vectors of codes in a table of up to 2 × kPairs registers. Returns how many codes.
+template <size_t kPairs, typename Lanes>
+size_t LookUpInRegisters(Indexes table, Indexes codes, uint32_t* out, Lanes& all) {
   const hn::ScalableTag<uint32_t> tag;
   const size_t lanes = hn::Lanes(tag);
+  HWY_ALIGN std::array<uint32_t, 2 * kPairs * hn::MaxLanes(tag)> padded{};
+  std::ranges::copy(table, padded.begin());
+  size_t i = 0;
+  for (; i + lanes <= codes.size(); i += lanes) {
+    const auto code = hn::LoadU(tag, codes.data() + i);
+    const auto lane = hn::IndicesFromVec(tag, hn::And(code, hn::Set(tag, 2 * lanes - 1)));
+    const auto within = [&](size_t pair) {
+      const uint32_t* const entries = &padded[2 * pair * lanes];
+      return hn::TwoTablesLookupLanes(tag, hn::Load(tag, entries), hn::Load(tag, entries + lanes),
+                                      lane);
+    };
+    auto found = within(0);
+#pragma GCC unroll 8
+    for (size_t pair = 1; pair < kPairs; ++pair) {
+      found = hn::IfThenElse(hn::Lt(code, hn::Set(tag, 2 * pair * lanes)), found, within(pair));
+    }
+    all = hn::Or(all, found);
+    hn::StoreU(found, tag, out + i);
+  }
+  return i;
+}
+
+bool LookUpLanes(Indexes table, Indexes codes, uint32_t* out) {
+  const hn::ScalableTag<uint32_t> tag;
+  const size_t pair = 2 * hn::Lanes(tag);
   auto all = hn::Zero(tag);
   size_t i = 0;
-  if (table.size() <= 4 * lanes) {
-    // The table fits in four registers.
-    const auto quarter = [&](size_t index) {
-      const size_t first = std::min(index * lanes, table.size());
-      return hn::LoadN(tag, table.data() + first, table.size() - first);
-    };
-    const auto a = quarter(0), b = quarter(1), c = quarter(2), d = quarter(3);
-    for (; i + lanes <= codes.size(); i += lanes) {
-      const auto code = hn::LoadU(tag, codes.data() + i);
-      const auto lane = hn::IndicesFromVec(tag, hn::And(code, hn::Set(tag, lanes - 1)));
-      const auto odd = hn::TestBit(code, hn::Set(tag, lanes));
-      const auto found = hn::IfThenElse(
-          hn::TestBit(code, hn::Set(tag, 2 * lanes)),
-          hn::IfThenElse(odd, hn::TableLookupLanes(d, lane), hn::TableLookupLanes(c, lane)),
-          hn::IfThenElse(odd, hn::TableLookupLanes(b, lane), hn::TableLookupLanes(a, lane)));
-      all = hn::Or(all, found);
-      hn::StoreU(found, tag, out + i);
-    }
+  if (table.size() <= pair) {
+    i = LookUpInRegisters<1>(table, codes, out, all);
+  } else if (table.size() <= 4 * pair) {
+    i = LookUpInRegisters<4>(table, codes, out, all);
+  } else if (table.size() <= 8 * pair && pair == 32) {
+    i = LookUpInRegisters<8>(table, codes, out, all);
   }
   // Plain loads are about twice as fast as a gather instruction on AMD's processors.
   uint32_t bits = hn::ReduceMax(tag, all);
@@ -118,6 +159,18 @@ HWY_EXPORT(RoundDownLanes);
 HWY_EXPORT(FindCodeLanes);
 HWY_EXPORT(NumberPeriodsLanes);
 HWY_EXPORT(LookUpLanes);
+HWY_EXPORT(CombineLanes);
+HWY_EXPORT(RangeNumbersLanes);
+
+Buffer<uint32_t> CombineBits(Indexes highs, int shift, Indexes lows) {
+  Buffer<uint32_t> combined(lows.size());
+  HWY_DYNAMIC_DISPATCH(CombineLanes)(highs, shift, lows, combined.data());
+  return combined;
+}
+
+Buffer<uint32_t> RangeNumbers(Indexes starts) {
+  return HWY_DYNAMIC_DISPATCH(RangeNumbersLanes)(starts);
+}
 
 bool NumberPeriods(std::span<const double> numbers, double size, double offset, double first,
                    uint32_t count, uint32_t* out) {

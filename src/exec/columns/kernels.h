@@ -14,9 +14,16 @@ Buffer<double> RoundDown(std::span<const double> numbers, double size, double of
 // The positions at which `codes` has `code`.
 Buffer<uint32_t> FindCode(Indexes codes, uint32_t code);
 
-// floor((x - offset) / size) - first, for each x. Returns false unless all are below `count`.
+// floor((x - offset) / size) - first for each x, as the code of that entry. Returns false unless
+// all are below `count`.
 bool NumberPeriods(std::span<const double> numbers, double size, double offset, double first,
                    uint32_t count, uint32_t* out);
+
+// highs[i] << shift | lows[i].
+Buffer<uint32_t> CombineBits(Indexes highs, int shift, Indexes lows);
+
+// For each row in the ranges that `starts` marks, the number of its range.
+Buffer<uint32_t> RangeNumbers(Indexes starts);
 
 // Sets out[i] to table[codes[i]]. If it returns true, none of those is UINT32_MAX.
 bool LookUp(Indexes table, Indexes codes, uint32_t* out);

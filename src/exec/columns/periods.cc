@@ -21,7 +21,6 @@ Vector Periods::Round(std::span<const double> numbers) {
   };
   too_spread_ = too_spread_ || !(number() || (Cover(numbers) && number()));
   if (too_spread_) return {.numbers = RoundDown(numbers, size_, offset_)};
-  for (uint32_t& code : codes) code += kFirstEntry;
   return {.codes = std::move(codes), .extras = starts_};
 }
 

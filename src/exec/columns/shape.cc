@@ -68,6 +68,20 @@ Shape PropertyShape(const Snapshot& snapshot, const Shape& properties, uint32_t 
                        snapshot.dictionary(properties.table, kFirstProperty + property));
 }
 
+PropertyOrder::PropertyOrder(const Snapshot& snapshot, Table table) {
+  constexpr size_t kFewProperties = 48;
+  // Beyond those, a property is common if at least one row in this many has it.
+  constexpr uint64_t kCommonShare = 4;
+  constexpr size_t kMostCommon = 256;
+  const std::vector<ColumnInfo>& properties = snapshot.properties(table);
+  const uint64_t rows = snapshot.rows(table);
+  for (uint32_t property = 0; property < properties.size(); ++property) {
+    const bool usual =
+        properties[property].count() * kCommonShare >= rows && common.size() < kMostCommon;
+    (usual || properties.size() <= kFewProperties ? common : rare).push_back(property);
+  }
+}
+
 Shape Projector::Member(const Shape& shape, const std::string& name) const {
   if (shape.is(Shape::Kind::kProperties)) {
     const std::optional<uint32_t> property = snapshot_.FindProperty(shape.table, name);

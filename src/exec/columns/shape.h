@@ -21,8 +21,9 @@ enum Holds : uint8_t {
   kStrings = 8,        // Also null and undefined.
   kLooseStrings = 16,  // Strings that are not in the column's dictionary.
   kAnything = 31,
-  kVaried = 32,  // So many distinct values that a table of them may not pay.
-  kScript = 64,  // Values that live in V8. No other bit then matters.
+  kVaried = 32,    // So many distinct values that a table of them may not pay.
+  kScript = 64,    // Values that live in V8. No other bit then matters.
+  kPrinted = 128,  // Elements that have become their JSON text, for the output alone.
 };
 
 // How the elements of a collection are made from the columns of a batch. Native code follows a
@@ -68,6 +69,15 @@ struct Shape {
 
 // The column of one stored property within a kProperties shape.
 Shape PropertyShape(const Snapshot& snapshot, const Shape& properties, uint32_t property);
+
+// The order of a whole record's properties: the common ones, which are worth reading as columns,
+// and then the rest.
+struct PropertyOrder {
+  PropertyOrder(const Snapshot& snapshot, Table table);
+
+  Buffer<uint32_t> common;
+  Buffer<uint32_t> rare;
+};
 
 // Cuts shapes down to the parts that are used.
 class Projector {

@@ -24,10 +24,7 @@ class TupleIndex::PairIndex {
       }
       return;
     }
-    Buffer<uint32_t> cells(seconds.size());
-    for (size_t row = 0, shift = shift_; row < cells.size(); ++row) {
-      cells[row] = firsts[row] << shift | seconds[row];
-    }
+    const Buffer<uint32_t> cells = CombineBits(firsts, shift_, seconds);
     if (LookUp(grid_, cells, firsts.data())) return;
     for (const uint32_t row : FindCode(firsts, CodeMap::kUnknown)) {
       uint32_t& id = grid_[cells[row]];

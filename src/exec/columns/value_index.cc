@@ -61,9 +61,13 @@ Buffer<uint32_t> ValueIndex::Encode(const Vector& vector) {
   }
   uint32_t* const seen = seen_.For(vector);
   if (LookUp({seen, vector.code_limit()}, vector.codes, ids)) return result;
+  const uint32_t entries =
+      vector.dictionary == values_.dictionary ? vector.first_extra() - kFirstEntry : 0;
   for (const uint32_t row : FindCode(result, CodeMap::kUnknown)) {
     const uint32_t code = codes[row];
-    if (code == kNumberCode) {
+    if (code - kFirstEntry < entries) {
+      ids[row] = seen[code] = EncodeCode(code);
+    } else if (code == kNumberCode) {
       ids[row] = number_at(row);
     } else if (code == kDateCode) {
       ids[row] = EncodeRow(vector, row);
@@ -77,9 +81,6 @@ Buffer<uint32_t> ValueIndex::Encode(const Vector& vector) {
 
 uint32_t ValueIndex::EncodeRow(const Vector& vector, size_t row) {
   const uint32_t code = vector.codes[row];
-  const bool in_dictionary =
-      vector.dictionary == values_.dictionary && code >= kFirstEntry && code < vector.first_extra();
-  if (in_dictionary) return EncodeCode(code);
   if (code < vector.first_extra()) return Encode(vector.At(row));
   const Value& value = vector.extras->values[code - vector.first_extra()];
   if (!value.is(Value::Kind::kJson) && !value.is(Value::Kind::kString)) return Encode(value);
@@ -99,7 +100,7 @@ uint32_t ValueIndex::EncodeNumber(double number) {
   return id;
 }
 
-uint32_t ValueIndex::EncodeCode(uint32_t code) {
+inline uint32_t ValueIndex::EncodeCode(uint32_t code) {
   if (by_code_.empty()) by_code_.resize(values_.first_extra(), CodeMap::kUnknown);
   if (by_code_[code] == CodeMap::kUnknown) by_code_[code] = Add(code, 0);
   return by_code_[code];
@@ -127,7 +128,7 @@ uint32_t ValueIndex::Encode(const Value& value) {
   return Add(values_.code_limit() - 1, 0);
 }
 
-uint32_t ValueIndex::Add(uint32_t code, double number) {
+inline uint32_t ValueIndex::Add(uint32_t code, double number) {
   if (code == kNumberCode || code == kDateCode || !values_.numbers.empty()) {
     values_.numbers.resize(size(), 0.0);
     values_.numbers.push_back(number);

@@ -7,6 +7,7 @@
 #include "exec/expressions/predicates.h"
 #include "exec/expressions/tabulation.h"
 #include "exec/stages/join.h"
+#include "exec/stages/json_lines.h"
 
 namespace quern {
 namespace {
@@ -19,6 +20,21 @@ const Accessor& Base(const Accessor& accessor) {
 int HoldsFor(Role role) {
   if (role == Role::kTruth) return kBooleans;
   return role == Role::kNumber ? kNumbers | kStrings | kVaried : kAnything;
+}
+
+bool IsObjectOrGuess(const Shape& part) {
+  return part.guessed || part.is(Shape::Kind::kProperties) || part.constant.nested() ||
+         (part.is(Shape::Kind::kColumn) && (part.holds & (kObjects | kScript)) != 0);
+}
+
+// The column or constant at `path`, if no step on the way can be missing.
+std::optional<Shape> SurePart(const Context& context, Shape shape, const Path& path) {
+  for (const std::string& name : path) {
+    if (!shape.is(Shape::Kind::kObject) && !shape.is(Shape::Kind::kProperties)) return {};
+    shape = context.projector().Member(shape, name);
+  }
+  if (!shape.is(Shape::Kind::kColumn) && !shape.is(Shape::Kind::kConstant)) return {};
+  return shape;
 }
 
 // Lists the columns of a projected shape, with the grain at which `usage` sees each.
@@ -67,7 +83,11 @@ void PipelineBuilder::Defer(const Step& step, const Usage& usage) {
   waiting_.push_back(step);
 }
 
-void PipelineBuilder::AddFilter(const Step& step, const Usage& usage) {
+void PipelineBuilder::AddFilter(const Step& step, const Usage& usage, Pushed pushed) {
+  if (pushed != Pushed::kNothing) {
+    explanation_.Note(pushed == Pushed::kAll ? "filter" : "guard", step.accessor, "in the scan");
+    if (pushed == Pushed::kAll) return;
+  }
   const ElementFacts* facts = FactsOf(step.accessor);
   if (facts != nullptr && waiting_.empty()) {
     if (auto test = Tabulated({step.accessor, Role::kTruth}, *facts)) {
@@ -94,7 +114,44 @@ void PipelineBuilder::AddMap(const Step& step, const Usage& usage) {
       return;
     }
   }
+  if (step.accessor.kind == Accessor::Kind::kCallback) {
+    const auto& fields = analysis_.callbacks[step.accessor.callback].fields;
+    if (fields && MapToColumns(step, *fields)) return;
+  }
   Defer(step, usage);
+}
+
+bool PipelineBuilder::MapToColumns(const Step& step, const MappedFields& fields) {
+  const ElementFacts& facts = *FactsOf(step.accessor);
+  const bool follows_effects = std::ranges::any_of(waiting_, [this](const Step& earlier) {
+    return FactsOf(earlier.accessor) != nullptr && !FactsOf(earlier.accessor)->pure;
+  });
+  const bool reads_objects = context_.projector().Project(shape_, facts.input).Any(IsObjectOrGuess);
+  if (!untouched_ || follows_effects || reads_objects) return false;
+  Loop loop;
+  std::vector<std::pair<std::string, Shape>> columns;
+  for (const MappedFields::Field& field : fields.list) {
+    std::optional<Shape> column = SurePart(context_, shape_, field.path);
+    if (field.path.empty()) {
+      column = context_.NewColumn(kVaried | (field.is_number ? kNumbers : kAnything & ~kObjects));
+      loop.spec.outputs.push_back({{.path = {field.name}}});
+      loop.columns.push_back(column->column);
+    }
+    if (!column) return false;
+    columns.emplace_back(field.name, std::move(*column));
+  }
+  for (const Step& earlier : waiting_) loop.usage.Add(UsageOf(earlier.accessor));
+  if (fields.runs) loop.usage.Add(fields.input);
+  for (const Step& earlier : waiting_)
+    explanation_.NoteLoop("filter", earlier.accessor, loop.usage);
+  explanation_.Note("map", step.accessor, "columns", facts.input);
+  loop.spec.input = context_.projector().Project(shape_, loop.usage);
+  loop.spec.steps = std::exchange(waiting_, {});
+  if (fields.runs) loop.spec.steps.push_back(step);
+  AddLoop(std::move(loop));
+  shape_ = Shape::Object(std::move(columns));
+  untouched_ = false;
+  return true;
 }
 
 void PipelineBuilder::AddFlatten(const Usage& usage) {
@@ -113,6 +170,13 @@ void PipelineBuilder::Add(Transform transform, Shape output) {
   transforms_.push_back(std::move(transform));
   shape_ = std::move(output);
   untouched_ = false;
+}
+
+void PipelineBuilder::PrintEarly() {
+  if (std::optional<Expression> print = PrintWholeRecords(context_, shape_)) {
+    shape_ = Compute(std::move(*print), kPrinted, transforms_);
+    untouched_ = false;
+  }
 }
 
 std::optional<Expression> PipelineBuilder::Tabulated(const ElementLoopSpec::Output& output,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "exec/compile/explanation.h"
+#include "exec/compile/pushdown.h"
 #include "exec/context.h"
 #include "plan/analysis.h"
 #include "plan/plan.h"
@@ -31,11 +32,14 @@ class PipelineBuilder {
         shape_(std::move(input)) {}
 
   // `usage` is what is observed of the elements that enter a step, by it and by all after it.
-  void AddFilter(const Step& step, const Usage& usage);
+  void AddFilter(const Step& step, const Usage& usage, Pushed pushed = Pushed::kNothing);
   void AddMap(const Step& step, const Usage& usage);
   void AddFlatten(const Usage& usage);
   // Adds an operator that changes the elements to `output`. Requires a Bind just before.
   void Add(Transform transform, Shape output);
+
+  // Says that nothing but the output will look at the elements. Requires a Bind just before.
+  void PrintEarly();
 
   enum class Elements : uint8_t {
     kUnused,
@@ -65,6 +69,8 @@ class PipelineBuilder {
   Usage UsageOf(const Accessor& accessor) const;
 
   void Defer(const Step& step, const Usage& usage);
+  // Gives each field of a map's result a column, if it can.
+  bool MapToColumns(const Step& step, const MappedFields& fields);
   std::optional<Expression> Tabulated(const ElementLoopSpec::Output& output,
                                       const ElementFacts& facts);
   // A column for a path or a callback that needs no JavaScript loop over the rows, if there is one.

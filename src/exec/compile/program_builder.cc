@@ -53,11 +53,13 @@ Program ProgramBuilder::Build(const Extensions& extensions) && {
 std::shared_ptr<SourceInput> ProgramBuilder::MakeSource(const Extensions& extensions) {
   const Source& source = plan_.source;
   if (source.kind == Source::Kind::kReader) return MakeScriptSource(context_, source);
-  const Usage& usage = (options_.first_literal_stage == 0 ? literal_ : proved_).usage[0];
+  const Analysis& analysis = options_.first_literal_stage == 0 ? literal_ : proved_;
+  const Usage& usage = analysis.usage[0];
   if (source.kind == Source::Kind::kExtension) {
     return extensions.sources.at(source.name)(context_, source.options, usage);
   }
-  return std::make_shared<SourceReader>(context_, source, usage,
+  pushdown_ = Pushdown(context_.snapshot(), plan_, analysis);
+  return std::make_shared<SourceReader>(context_, source, pushdown_, usage,
                                         std::ranges::any_of(plan_.steps, &Step::by_user));
 }
 
@@ -72,7 +74,7 @@ void ProgramBuilder::AddStep(const Step& step, const Extensions& extensions) {
   };
   switch (step.kind) {
     case Step::Kind::kFilter:
-      return pipeline().AddFilter(step, usage());
+      return pipeline().AddFilter(step, usage(), pushdown_.of(step_));
     case Step::Kind::kMap:
       return pipeline().AddMap(step, usage());
     case Step::Kind::kFlatten:
@@ -104,6 +106,7 @@ void ProgramBuilder::AddStep(const Step& step, const Extensions& extensions) {
 void ProgramBuilder::AddSort(const Step& step) {
   const Shape key =
       pipeline().Bind({{step.accessor, Role::kValue, "sort"}}, Elements::kUsed, usage())[0][0];
+  if (last_step()) pipeline().PrintEarly();
   const bool limited = !last_step() && plan_.steps[step_ + 1].kind == Step::Kind::kLimit;
   AddShuffle(
       MakeSortShuffle(context_, key, step.kind == Step::Kind::kSortDescending,

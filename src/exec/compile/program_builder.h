@@ -64,6 +64,7 @@ class ProgramBuilder : public StageBuilder {
   const Analysis literal_;
   const ProgramOptions options_;
   Program program_;
+  Pushdown pushdown_;
   Shape source_shape_;
   size_t step_ = 0;
   std::optional<PipelineBuilder> pipeline_;  // Set while a stage is open.

@@ -52,11 +52,6 @@ Expression CompareNumbers(uint32_t column, double constant) {
   };
 }
 
-void CollectInputs(const SelectorNode& node, std::set<uint32_t>& inputs) {
-  if (node.op == Op::kInput) inputs.insert(node.index);
-  for (const SelectorNode& operand : node.operands) CollectInputs(operand, inputs);
-}
-
 // Splits a selector at `and`, `or` and `not` into tests that are either a comparison of numbers or
 // a table of a few columns.
 class SelectorCompiler {
@@ -92,8 +87,7 @@ class SelectorCompiler {
   }
 
   Expression Compile(const SelectorNode& node) {
-    std::set<uint32_t> used;
-    CollectInputs(node, used);
+    const std::set<uint32_t> used = InputsOf(node);
     const bool one_table = used.size() <= 1 && std::ranges::none_of(used, [&](uint32_t input) {
                              return (inputs_[input].holds & kVaried) != 0;
                            });
@@ -188,6 +182,13 @@ Expression NameIsIn(const std::vector<std::string>& names, const Shape& column) 
 }
 
 }  // namespace
+
+std::set<uint32_t> InputsOf(const SelectorNode& node) {
+  std::set<uint32_t> inputs;
+  if (node.op == Op::kInput) inputs.insert(node.index);
+  for (const SelectorNode& operand : node.operands) inputs.merge(InputsOf(operand));
+  return inputs;
+}
 
 Expression MatchAny(Context& context, std::span<const SelectorEntry> entries, SelectorScope scope,
                     const Shape& record) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <span>
 
 #include "exec/context.h"
@@ -9,6 +10,9 @@
 #include "plan/selector.h"
 
 namespace quern {
+
+// The numbers of the inputs that a node reads.
+std::set<uint32_t> InputsOf(const SelectorNode& node);
 
 // True for the records that match any of the entries, and false for the rest. `record` is the
 // shape of an event, a profile or a join's row, as `scope` says.

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 
@@ -9,6 +10,7 @@
 #include "exec/columns/kernels.h"
 #include "exec/columns/periods.h"
 #include "exec/columns/tuple_index.h"
+#include "exec/table_limit.h"
 
 namespace quern {
 namespace {
@@ -18,7 +20,8 @@ class ResultTable {
   ResultTable(Context& context, std::vector<Dependency> dependencies, Expression pure)
       : dependencies_(std::move(dependencies)),
         pure_(std::move(pure)),
-        results_(context.engine(), Shape()) {
+        results_(context.engine(), Shape()),
+        most_entries_(std::min(kMaxEntries, TableLimit(context.environment()))) {
     for (const Dependency& dependency : dependencies_) periods_.emplace_back(dependency.grain, 0);
   }
 
@@ -34,7 +37,7 @@ class ResultTable {
     if (!firsts.empty()) Learn(batch.Select(firsts));
     Vector result = TakeFromTable(results_.rows(), entries);
     rows_ += batch.size();
-    if (count > kMaxEntries || (count > kTrialEntries && count > rows_ / 2)) {
+    if (count > most_entries_ || (count > kTrialEntries && count > rows_ / 2)) {
       abandoned_ = count > rows_ / 2;
       Clear();
     }
@@ -43,7 +46,7 @@ class ResultTable {
 
  private:
   static constexpr uint32_t kTrialEntries = 1 << 16;
-  static constexpr uint32_t kMaxEntries = 1 << 21;
+  static constexpr uint64_t kMaxEntries = 1 << 21;
 
   Buffer<uint32_t> Encode(ColumnBatch& batch) {
     if (dependencies_.empty()) return Buffer<uint32_t>(batch.size(), 0);
@@ -84,6 +87,7 @@ class ResultTable {
   std::vector<Periods> periods_;  // Used for the dependencies that have a grain.
   std::optional<TupleIndex> index_;
   ColumnStore results_;
+  uint64_t most_entries_;
   uint64_t rows_ = 0;
   bool abandoned_ = false;
 };

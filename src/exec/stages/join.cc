@@ -29,17 +29,13 @@ struct Side {
     return {Buffer<uint32_t>(rows->size(), kUndefinedCode), {}, dictionary};
   }
 
-  std::vector<SparseColumn> ReadSparse(Indexes columns, uint32_t base) const {
-    if (!rows) return records->ReadSparse(columns);
-    Buffer<uint32_t> present = AllRows(rows->size());
-    std::erase_if(present, [&](uint32_t position) { return (*rows)[position] == kNoRow; });
-    if (present.empty()) return {};
-    Buffer<uint32_t> own(columns.begin(), columns.end());
-    for (uint32_t& column : own) column -= base;
-    std::vector<SparseColumn> found = records->Select(Gather(*rows, present)).ReadSparse(own);
-    for (SparseColumn& column : found) {
-      column.column += base;
-      column.rows = Gather(present, column.rows);
+  RecordCells ReadRecords(Indexes columns) const {
+    RecordCells found = records->ReadRecords(columns);
+    if (!rows) return found;
+    for (Buffer<uint32_t>* edges : {&found.begins, &found.ends}) {
+      Buffer<uint32_t> placed = *rows;
+      for (uint32_t& item : placed) item = item == kNoRow ? 0 : (*edges)[item];
+      *edges = std::move(placed);
     }
     return found;
   }
@@ -70,9 +66,11 @@ class JoinedRows : public Rows {
     return events_.Read(column, stored ? snapshot_.dictionary(Table::kEvents, column) : nullptr);
   }
 
-  std::vector<SparseColumn> ReadSparse(Indexes columns) const override {
-    if (columns[0] < kProfileColumns) return events_.ReadSparse(columns, 0);
-    return users_->profiles.Select(owners_).ReadSparse(columns, kProfileColumns);
+  RecordCells ReadRecords(Indexes columns) const override {
+    if (columns[0] < kProfileColumns) return events_.ReadRecords(columns);
+    Buffer<uint32_t> own(columns.begin(), columns.end());
+    for (uint32_t& column : own) column -= kProfileColumns;
+    return users_->profiles.Select(owners_).ReadRecords(own);
   }
 
   std::unique_ptr<Rows> Select(Indexes positions) const override {
@@ -94,6 +92,39 @@ class JoinedRows : public Rows {
   Side events_;
 };
 
+// Gives a row to each of `users` that has none. Returns each row's old place or kNoRow, unless
+// there are no new ones.
+std::optional<Buffer<uint32_t>> AddLoneUsers(Indexes users, UserRuns& runs) {
+  UserRuns all{{}, {0}};
+  std::ranges::set_union(runs.users, users, std::back_inserter(all.users));
+  if (all.users.size() == runs.users.size()) return std::nullopt;
+  Buffer<uint32_t> shifts(all.users.size());
+  for (size_t user = 0, old = 0; user < shifts.size(); ++user) {
+    const bool had_rows = old < runs.users.size() && runs.users[old] == all.users[user];
+    shifts[user] = (had_rows ? runs.starts[old] : kNoRow) - all.starts.back();
+    all.starts.push_back(all.starts.back() +
+                         (had_rows ? runs.starts[old + 1] - runs.starts[old] : 1));
+    old += had_rows ? 1 : 0;
+  }
+  runs = std::move(all);
+  Buffer<uint32_t> rows = Gather(shifts, RangeNumbers(runs.starts));
+  for (uint32_t row = 0; row < rows.size(); ++row) rows[row] += row;
+  return rows;
+}
+
+// The place of each of `users` among `others`, or kNoRow. Both ascend.
+Buffer<uint32_t> FindUsers(Indexes users, Indexes others) {
+  if (users.empty()) return {};
+  Buffer<uint32_t> places(users.back() - users.front() + 1, kNoRow);
+  for (uint32_t place = 0; place < others.size(); ++place) {
+    const uint32_t offset = others[place] - users.front();
+    if (offset < places.size()) places[offset] = place;
+  }
+  Buffer<uint32_t> found(users.size());
+  for (size_t i = 0; i < users.size(); ++i) found[i] = places[users[i] - users.front()];
+  return found;
+}
+
 }  // namespace
 
 Expression OncePerUser(Expression pure) {
@@ -104,46 +135,14 @@ Expression OncePerUser(Expression pure) {
   };
 }
 
-ColumnBatch Join(const Snapshot& snapshot, const Source& source, ColumnBatch events,
-                 ColumnBatch profiles) {
-  const UserRuns& active = *events.users();
+ColumnBatch Join(const Snapshot& snapshot, ColumnBatch events, ColumnBatch profiles,
+                 bool lone_profiles) {
   const Indexes profiled = profiles.size() > 0 ? profiles.Column(kUserColumn).codes : Indexes();
-
-  // For each user of the result: their first event and their profile, or kNoRow.
-  UserRuns runs{{}, {0}};
-  Buffer<uint32_t> first_events;
-  Buffer<uint32_t> user_profiles;
-  for (uint32_t e = 0, p = 0; e < active.users.size() || p < profiled.size();) {
-    const uint32_t with_events = e < active.users.size() ? active.users[e] : kNoRow;
-    const uint32_t with_profile = p < profiled.size() ? profiled[p] : kNoRow;
-    const bool has_events = with_events <= with_profile;
-    const bool has_profile = with_profile <= with_events;
-    if ((has_events || source.lone_profiles) && (has_profile || source.lone_events)) {
-      runs.users.push_back(std::min(with_events, with_profile));
-      runs.starts.push_back(runs.starts.back() +
-                            (has_events ? active.starts[e + 1] - active.starts[e] : 1));
-      first_events.push_back(has_events ? active.starts[e] : kNoRow);
-      user_profiles.push_back(has_profile ? p : kNoRow);
-    }
-    e += has_events ? 1 : 0;
-    p += has_profile ? 1 : 0;
-  }
-
-  Buffer<uint32_t> owners = RangeNumbers(runs.starts);
-  const bool all_have_events = std::ranges::count(first_events, kNoRow) == 0;
+  UserRuns runs = *events.users();
   Side event_side{std::make_shared<ColumnBatch>(std::move(events))};
-  if (!all_have_events || owners.size() != event_side.records->size()) {
-    // A user without events has one row, which this leaves at kNoRow.
-    for (size_t user = 0; user < first_events.size(); ++user)
-      first_events[user] -= runs.starts[user];
-    Buffer<uint32_t> rows = Gather(first_events, owners);
-    for (uint32_t row = 0; row < rows.size(); ++row) rows[row] += row;
-    if (all_have_events) {
-      event_side = event_side.Select(rows);
-    } else {
-      event_side.rows = std::move(rows);
-    }
-  }
+  if (lone_profiles) event_side.rows = AddLoneUsers(profiled, runs);
+  Buffer<uint32_t> user_profiles = FindUsers(runs.users, profiled);
+  Buffer<uint32_t> owners = RangeNumbers(runs.starts);
   auto users = std::make_shared<JoinedUsers>(JoinedUsers{
       runs.users, {std::make_shared<ColumnBatch>(std::move(profiles)), std::move(user_profiles)}});
   ColumnBatch joined(std::make_shared<JoinedRows>(snapshot, std::move(users), std::move(owners),

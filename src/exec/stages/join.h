@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "exec/context.h"
-#include "plan/plan.h"
 
 namespace quern {
 
@@ -24,8 +23,8 @@ constexpr bool IsPerUserColumn(uint32_t column) {
 Expression OncePerUser(Expression pure);
 
 // Merges events, which have users(), with the profiles of the same range of users. Both are in
-// user order, and so is the result, which has users() too.
-ColumnBatch Join(const Snapshot& snapshot, const Source& source, ColumnBatch events,
-                 ColumnBatch profiles);
+// user order, and so is the result, which has users() too. Every event is kept.
+ColumnBatch Join(const Snapshot& snapshot, ColumnBatch events, ColumnBatch profiles,
+                 bool lone_profiles);
 
 }  // namespace quern

@@ -4,6 +4,7 @@
 
 #include "base/datetime.h"
 #include "base/error.h"
+#include "exec/expressions/column_tests.h"
 #include "exec/expressions/predicates.h"
 #include "exec/expressions/tabulation.h"
 #include "exec/stages/join.h"
@@ -100,17 +101,27 @@ void ApplyAll(const std::vector<Transform>& transforms, ColumnBatch& batch) {
   }
 }
 
-SourceReader::SourceReader(Context& context, const Source& source, const Usage& usage, bool by_user)
+SourceReader::SourceReader(Context& context, const Source& source, const Pushdown& pushdown,
+                           const Usage& usage, bool by_user)
     : snapshot_(context.snapshot()),
       source_(source),
       scan_{.table = source.kind == Source::Kind::kPeople ? Table::kPeople : Table::kEvents,
             .from = source.from,
             .to = source.to,
-            .names = NamesOf(source.event_selectors),
+            .names = pushdown.has_selectors ? std::nullopt : NamesOf(source.event_selectors),
+            .tests = pushdown.events,
             .by_user = by_user || source.kind == Source::Kind::kJoin,
+            .needed = pushdown.needed,
             .batch_rows = BatchRows(context.environment()),
             .split_rows = context.environment().split_rows} {
+  source_.lone_events = pushdown.lone_events;
+  source_.lone_profiles = pushdown.lone_profiles;
   const Shape profile = ProfileShape(snapshot_, 0);
+  if (!pushdown.profiles.empty()) profile_steps_.push_back(KeepPassing(pushdown.profiles));
+  if (!pushdown.has_selectors) {
+    event_steps_.push_back(KeepWhere(MatchAny(
+        context, source.event_selectors, SelectorScope::kEvent, EventShape(snapshot_, Shape()))));
+  }
   if (!source.user_selectors.empty()) {
     profile_steps_.push_back(
         KeepWhere(MatchAny(context, source.user_selectors, SelectorScope::kProfile, profile)));
@@ -121,10 +132,11 @@ SourceReader::SourceReader(Context& context, const Source& source, const Usage& 
     const auto event_usage = usage.members.find("event");
     const bool partly_used = !usage.computed_members && event_usage != usage.members.end();
     const Shape event = BindEvents(context, partly_used ? event_usage->second : usage);
+    const Shape user = ProfileShape(snapshot_, kProfileColumns);
     shape_ = Shape::Object({
         {"distinct_id", UserColumn(snapshot_, kJoinUserColumn)},
-        {"event", Shape::Optional(kHasEventColumn, event, {})},
-        {"user", Shape::Optional(kHasProfileColumn, ProfileShape(snapshot_, kProfileColumns), {})},
+        {"event", source_.lone_profiles ? Shape::Optional(kHasEventColumn, event, {}) : event},
+        {"user", source_.lone_events ? Shape::Optional(kHasProfileColumn, user, {}) : user},
     });
   }
   if (!source.join_selectors.empty()) {
@@ -137,12 +149,6 @@ SourceReader::SourceReader(Context& context, const Source& source, const Usage& 
 Shape SourceReader::BindEvents(Context& context, const Usage& usage) {
   const std::vector<SelectorEntry>& entries = source_.event_selectors;
   Shape plain = EventShape(snapshot_, Shape::Constant(Value::MakeArray({})));
-  const bool only_names = scan_.names && std::ranges::all_of(entries, [](const auto& entry) {
-                            return entry.expression.empty();
-                          });
-  if (!entries.empty() && !only_names) {
-    event_steps_.push_back(KeepWhere(MatchAny(context, entries, SelectorScope::kEvent, plain)));
-  }
   if (!UsesMember(usage, "labels") ||
       std::ranges::none_of(entries, [](const auto& entry) { return entry.label.has_value(); })) {
     return plain;
@@ -162,16 +168,31 @@ std::string SourceReader::Describe() const {
   const Source all;
   const bool selects = !source_.event_selectors.empty() || !source_.user_selectors.empty() ||
                        !source_.join_selectors.empty();
-  return fmt::format("scan: native, {} {}{}{}{}{}", splits_.size(),
+  return fmt::format("scan: native, {} {}{}{}{}{}{}", splits_.size(),
                      splits_.size() == 1 ? "task" : "tasks", scan_.by_user ? ", by user" : "",
                      source_.from == all.from ? "" : ", from " + FormatDate(source_.from),
                      source_.to == all.to ? "" : ", to " + FormatDate(source_.to - 1),
-                     selects ? ", with selectors" : "");
+                     selects ? ", with selectors" : "",
+                     scan_.needed.empty() ? "" : ", skipping events that the reducer ignores");
+}
+
+ColumnBatch SourceReader::ReadProfiles(uint32_t first_user, uint32_t end_user) const {
+  ColumnBatch profiles(snapshot_.Profiles(first_user, end_user));
+  ApplyAll(profile_steps_, profiles);
+  return profiles;
 }
 
 uint64_t SourceReader::Read(const TaskInput& task, const TakeBatch& take) {
   uint64_t count = 0;
-  const std::unique_ptr<Cursor> cursor = snapshot_.Read(scan_, splits_.at(task.index));
+  Scan scan = scan_;
+  ColumnBatch profiles;
+  if (source_.kind == Source::Kind::kJoin && !source_.lone_events) {
+    scan.choose_users = [&](uint32_t first_user, uint32_t end_user) {
+      profiles = ReadProfiles(first_user, end_user);
+      return profiles.Column(kUserColumn).codes;
+    };
+  }
+  const std::unique_ptr<Cursor> cursor = snapshot_.Read(scan, splits_.at(task.index));
   while (std::optional<RowBatch> rows = cursor->Next()) {
     ColumnBatch batch(std::move(rows->rows));
     count += batch.size();
@@ -182,9 +203,8 @@ uint64_t SourceReader::Read(const TaskInput& task, const TakeBatch& take) {
     }
     ApplyAll(scan_.table == Table::kEvents ? event_steps_ : profile_steps_, batch);
     if (source_.kind == Source::Kind::kJoin) {
-      ColumnBatch profiles(snapshot_.Profiles(rows->first_user, rows->end_user));
-      ApplyAll(profile_steps_, profiles);
-      batch = Join(snapshot_, source_, std::move(batch), std::move(profiles));
+      if (!scan.choose_users) profiles = ReadProfiles(rows->first_user, rows->end_user);
+      batch = Join(snapshot_, std::move(batch), profiles, source_.lone_profiles);
       ApplyAll(join_steps_, batch);
     }
     if (!take(std::move(batch))) break;

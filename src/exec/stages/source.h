@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "exec/compile/pushdown.h"
 #include "exec/context.h"
 #include "exec/stage.h"
 #include "plan/plan.h"
@@ -14,7 +15,8 @@ namespace quern {
 class SourceReader : public SourceInput {
  public:
   // `usage` is what the query observes of a record. With `by_user`, batches have users().
-  SourceReader(Context& context, const Source& source, const Usage& usage, bool by_user);
+  SourceReader(Context& context, const Source& source, const Pushdown& pushdown, const Usage& usage,
+               bool by_user);
 
   Shape shape() const override { return shape_; }
   uint64_t Read(const TaskInput& task, const TakeBatch& take) override;
@@ -24,6 +26,7 @@ class SourceReader : public SourceInput {
 
  private:
   Shape BindEvents(Context& context, const Usage& usage);
+  ColumnBatch ReadProfiles(uint32_t first_user, uint32_t end_user) const;
 
   const Snapshot& snapshot_;
   Source source_;

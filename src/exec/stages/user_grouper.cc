@@ -2,6 +2,7 @@
 
 #include "exec/columns/kernels.h"
 #include "exec/stages/reduction.h"
+#include "exec/table_limit.h"
 
 namespace quern {
 namespace {
@@ -18,6 +19,7 @@ class UserGrouper {
   UserGrouper(Context& context, Reduction reduction, bool ordered)
       : reduction_(std::move(reduction)),
         ordered_(ordered),
+        most_subkeys_(std::min(kMaxSubkeys, TableLimit(context.environment()))),
         user_column_(context.NewColumn(kStrings | kVaried, &context.snapshot().users())),
         key_columns_(reduction_.NewKeyColumns(context)) {}
 
@@ -55,12 +57,12 @@ class UserGrouper {
 
  private:
   // The table serves every batch, since its numbers never show, but near-unique keys would fill it.
-  static constexpr uint32_t kMaxSubkeys = 1 << 18;
+  static constexpr uint64_t kMaxSubkeys = 1 << 18;
 
   UserGroups Subdivide(ColumnBatch& batch, const UserRuns& runs) {
     // If a key is refused, the table is left half changed.
     std::unique_ptr<GroupTable> table = std::move(table_);
-    if (!table || table->count() > kMaxSubkeys) {
+    if (!table || table->count() > most_subkeys_) {
       table = std::make_unique<GroupTable>(reduction_.keys);
     }
     Buffer<uint32_t> origins;
@@ -132,6 +134,7 @@ class UserGrouper {
 
   Reduction reduction_;
   bool ordered_;
+  uint64_t most_subkeys_;
   Shape user_column_;
   std::vector<Shape> key_columns_;
   std::unique_ptr<GroupTable> table_;

@@ -14,7 +14,7 @@ namespace {
 constexpr uint32_t kSmallDictionary = 512;
 // The strings of a dictionary up to this size stay in V8 once they are made.
 constexpr uint32_t kKeptDictionary = 1 << 17;
-constexpr uint32_t kMaxTable = 1 << 18;
+constexpr size_t kMaxTable = 1 << 18;
 // Dropping strings while they are young spares the garbage collector from moving them.
 constexpr uint32_t kMaxPassing = 1 << 12;
 
@@ -104,7 +104,8 @@ void ColumnFeed::Translate(Scope& scope, const Vector& vector) {
   const bool large = vector.first_extra() > kKeptDictionary;
   const bool new_extras =
       vector.extras && std::exchange(extras_id_, vector.extras->id) != vector.extras->id;
-  if (table_size_ > kMaxTable || (passing_ > kMaxPassing && (large || new_extras))) {
+  if (table_size_ > std::min(kMaxTable, scope.realm().shared().table_limit) ||
+      (passing_ > kMaxPassing && (large || new_extras))) {
     // Clearing the map of a large dictionary would cost more than a batch does.
     places_.Forget(dictionary_codes_);
     dictionary_codes_.clear();

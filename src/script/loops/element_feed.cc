@@ -2,18 +2,13 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <set>
 
 #include "script/convert.h"
 
 namespace quern {
 namespace {
-
-// In a whole record, a property gets a line of generated code if at least one row in this many has
-// it. The rest are listed by row.
-constexpr uint64_t kCommonShare = 4;
-constexpr size_t kFewProperties = 48;
-constexpr size_t kMaxCommon = 256;
 
 std::string Assignment(CodeUnit& unit, const std::string& name, const std::string& value) {
   if (name != "__proto__") return fmt::format("this[{}] = {};\n", Literal(name), value);
@@ -99,24 +94,22 @@ std::string ElementFeed::BuildKey(CodeUnit& unit, const Shape& shape) {
 }
 
 std::string ElementFeed::BuildProperties(CodeUnit& unit, const Shape& shape) {
-  const std::vector<ColumnInfo>& properties = snapshot_.properties(shape.table);
+  const auto listed = [&](Indexes properties) {
+    return sparse_.emplace_back(unit.scope(), snapshot_, shape, properties, capacity_).Assign(unit);
+  };
+  const PropertyOrder order(snapshot_, shape.table);
   std::string body;
-  size_t common = 0;
-  Buffer<uint32_t> rare;
-  std::vector<std::string_view> rare_names;
-  for (uint32_t property = 0; property < properties.size(); ++property) {
-    const ColumnInfo& info = properties[property];
-    if (properties.size() <= kFewProperties ||
-        (info.count() * kCommonShare >= snapshot_.rows(shape.table) && ++common <= kMaxCommon)) {
+  for (const uint32_t property : order.common) {
+    const ColumnInfo& info = snapshot_.properties(shape.table)[property];
+    if (info.loose_strings + info.nested > 0) {
+      body += listed({&property, 1});
+    } else {
       body += fmt::format("if ((v = {}) !== undefined) ",
                           Build(unit, PropertyShape(snapshot_, shape, property)));
       body += Assignment(unit, info.name, "v");
-    } else {
-      rare.push_back(shape.column + property);
-      rare_names.push_back(info.name);
     }
   }
-  if (!rare.empty()) body += sparse_.emplace_back(unit.scope(), rare, rare_names).Assign(unit);
+  if (!order.rare.empty()) body += listed(order.rare);
   return Construct(unit, body, unit.Runtime("plain"));
 }
 
@@ -124,6 +117,19 @@ void ElementFeed::Load(Scope& scope, ColumnBatch& batch) {
   if (batch.size() == 0) return;
   for (auto& [column, feed] : columns_) feed.Load(scope, batch.Column(column));
   for (SparseFeed& feed : sparse_) feed.Load(scope, batch);
+}
+
+JsValue ElementFeed::Call(Scope& scope, JsValue loop, std::initializer_list<JsValue> arguments) {
+  const auto check = [this] { std::ranges::for_each(sparse_, &SparseFeed::Check); };
+  JsValue result;
+  try {
+    result = scope.Call(loop, arguments);
+  } catch (const Error&) {
+    check();
+    throw;
+  }
+  check();
+  return result;
 }
 
 }  // namespace quern

@@ -28,6 +28,8 @@ class ElementFeed {
   std::string Guard(CodeUnit& unit, const Shape& guessed) const;
 
   void Load(Scope& scope, ColumnBatch& batch);
+  // Runs code that reads the loaded batch.
+  JsValue Call(Scope& scope, JsValue loop, std::initializer_list<JsValue> arguments);
 
  private:
   std::string BuildObject(CodeUnit& unit, const Shape& shape);

@@ -48,11 +48,13 @@ class OutputColumn {
     }
     if (numbers + dates > 0) vector.numbers.assign(numbers_.numbers(), numbers_.numbers() + rows);
     if (numbers == rows) vector.codes.clear();
+    rows_ += rows;
     if (role_ != Role::kNumber) vector.extras = TakeExtras(scope);
     return vector;
   }
 
  private:
+  static constexpr size_t kTrialExtras = 1 << 13;
   static constexpr size_t kMaxExtras = 1 << 18;
 
   std::shared_ptr<const Extras> TakeExtras(Scope& scope) {
@@ -61,8 +63,13 @@ class OutputColumn {
     for (uint32_t i = 0; i < fresh.As<v8::Array>()->Length(); ++i) {
       extras_->values.push_back(ToValue(scope, scope.At(fresh, i)));
     }
-    if (extras_->values.size() <= kMaxExtras) return extras_->values.empty() ? nullptr : extras_;
-    scope.Call(scope.Get(encoder, "reset"), {}, encoder);
+    const size_t count = extras_->values.size();
+    unique_ = unique_ || (count > kTrialExtras && count > rows_ / 10 * 9);
+    if (count <= std::min(kMaxExtras, scope.realm().shared().table_limit) && !unique_) {
+      return count == 0 ? nullptr : extras_;
+    }
+    scope.Call(scope.Get(encoder, "reset"), {v8::Boolean::New(scope.isolate(), unique_)}, encoder);
+    rows_ = 0;
     return std::exchange(extras_, std::make_shared<Extras>());
   }
 
@@ -71,6 +78,8 @@ class OutputColumn {
   SharedBuffer numbers_;
   v8::Global<v8::Value> encoder_;
   std::shared_ptr<Extras> extras_ = std::make_shared<Extras>();
+  size_t rows_ = 0;      // Those that have used these extras.
+  bool unique_ = false;  // Whether values repeat too seldom to be worth looking for.
 };
 
 // Statements that set `v` to a path's value in `x`. Methods and characters are not fields.
@@ -101,7 +110,7 @@ class GeneratedElementLoop : public ElementLoop {
     feed_.value().Load(scope, batch);
     const JsValue elements = ArrayOf(scope, {});
     const uint32_t count =
-        scope.Call(loop_.Get(scope.isolate()), {NewNumber(scope, batch.size()), elements})
+        feed_->Call(scope, loop_.Get(scope.isolate()), {NewNumber(scope, batch.size()), elements})
             .As<v8::Uint32>()
             ->Value();
     ElementLoopResult result;

@@ -26,8 +26,9 @@ class GeneratedRangeLoop : public RangeLoop {
     feed_.value().Load(scope, batch);
     if (twin_) twin_->StartBatch(scope);
     std::ranges::copy(starts, starts_.value().codes());
-    return WrapArray(scope, scope.Call(loop_.Get(scope.isolate()),
-                                       {NewNumber(scope, static_cast<double>(starts.size() - 1))}));
+    return WrapArray(scope,
+                     feed_->Call(scope, loop_.Get(scope.isolate()),
+                                 {NewNumber(scope, static_cast<double>(starts.size() - 1))}));
   }
 
  private:
@@ -79,14 +80,15 @@ class GeneratedRangeLoop : public RangeLoop {
             : "";
     loop_.Reset(scope.isolate(),
                 unit.Evaluate(fmt::format("function (count) {{\n"
-                                          "const results = [undefined];\n"
+                                          "const results = new {3}(count + 1);\n"
+                                          "results[0] = undefined;\n"
                                           "for (let range = 0; range < count; range++) {{\n"
                                           "let first = {0}[range], end = {0}[range + 1], result;\n"
                                           "{1}results[range + 1] = result;\n"
                                           "}}\n"
                                           "{2}return results;\n"
                                           "}}",
-                                          starts, body, done)));
+                                          starts, body, done, unit.Runtime("Array"))));
   }
 
   const LoopEnvironment& environment_;

@@ -98,7 +98,10 @@ JsValue TwinColumns::Compile(Scope& scope, const Value& request) {
   CodeUnit unit(scope);
   if (kind == "lookup") return unit.Evaluate(Lookup(unit, path));
   const auto [part, checks, rest] = Find(unit, path);
-  if (kind == "has") return unit.Evaluate("(i) => " + feed_.Column(scope, part).IsTrue(unit));
+  if (kind == "has") {
+    const bool optional = part.is(Shape::Kind::kOptional);
+    return unit.Evaluate("(i) => " + (optional ? feed_.Column(scope, part).IsTrue(unit) : "true"));
+  }
   const std::string text = request.Member("text").text();
   const bool strict = request.Member("strict").boolean();
   const std::string test = part.is(Shape::Kind::kColumn) && rest.empty()

@@ -1,6 +1,7 @@
 // `$quern`, through which an optimised script reaches the runtime. optimize/optimizer.h has the
 // contract.
 
+import { dateHooks } from "./dates";
 import { type Callback, isObject, native } from "./native";
 
 const MAX_REMEMBERED = 1 << 17;
@@ -66,4 +67,4 @@ export const twinColumns = {
   lookup: (path: unknown) => native.compileReader({ kind: "lookup", path }),
 };
 
-export const optimizerHooks = { attach, byGrain, byValue };
+export const optimizerHooks = { attach, byGrain, byValue, ...dateHooks };

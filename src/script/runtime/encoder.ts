@@ -19,6 +19,7 @@ interface TrieNode {
 export class Encoder {
   private fresh: unknown[] = [];
   private count = FIRST_ENTRY;
+  private unique = false;
   private strings = new Map<string, number>();
   private arrays: TrieNode = { code: 0, next: null };
 
@@ -30,6 +31,7 @@ export class Encoder {
   /** Generated loops deal with numbers themselves. */
   encode(value: unknown, row: number): number {
     if (typeof value !== "string") return this.encodeOther(value, row);
+    if (this.unique) return this.add(value);
     return this.strings.get(value) ?? this.addString(value);
   }
 
@@ -38,7 +40,9 @@ export class Encoder {
     return this.fresh.splice(0);
   }
 
-  reset(): void {
+  /** With `unique`, each string from now on gets a new code. */
+  reset(unique: boolean): void {
+    this.unique = unique;
     this.fresh = [];
     this.count = FIRST_ENTRY;
     this.strings.clear();

@@ -68,9 +68,10 @@ function slice(values: unknown[], first: number, end: number): unknown[] {
 
 function flatten(values: unknown[]): unknown[] {
   const items: unknown[] = [undefined];
-  for (const value of values) {
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
     if (!isArray(value)) items.push(value);
-    else for (const item of value) items.push(item);
+    else for (let item = 0; item < value.length; item++) items.push(value[item]);
   }
   return items;
 }

@@ -93,7 +93,7 @@ void ReadEveryColumn(const Snapshot& snapshot, const Scan& scan) {
   for (const Split& split : snapshot.Splits(scan)) {
     const std::unique_ptr<Cursor> cursor = snapshot.Read(scan, split);
     while (const std::optional<RowBatch> batch = cursor->Next()) {
-      batch->rows->ReadSparse(columns);
+      batch->rows->ReadRecords(Indexes(columns).subspan(kFirstProperty));
       for (const uint32_t column : columns) {
         const Vector values = batch->rows->Read(column);
         for (size_t row = 0; row < values.size(); ++row) ToJson(values.At(row));

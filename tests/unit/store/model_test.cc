@@ -182,10 +182,12 @@ class ModelTest : public testing::TestWithParam<int> {
         Sequence(kFirstProperty + snapshot.properties(Table::kEvents).size());
     columns.erase(columns.begin(), columns.begin() + kFirstProperty);
     std::map<uint32_t, std::vector<Value>> sparse;
-    for (const SparseColumn& found : rows.ReadSparse(columns)) {
-      sparse[found.column].resize(rows.size());
-      for (size_t i = 0; i < found.rows.size(); ++i)
-        sparse[found.column][found.rows[i]] = found.values.At(i);
+    const RecordCells records = rows.ReadRecords(columns);
+    for (uint32_t row = 0; row < rows.size(); ++row) {
+      for (const RecordCell& cell : records[row]) {
+        sparse[kFirstProperty + cell.property].resize(rows.size());
+        sparse[kFirstProperty + cell.property][row] = records.ValueOf(cell);
+      }
     }
     for (const uint32_t column : columns) {
       const Vector dense = rows.Read(column);
