@@ -7,16 +7,16 @@ const readonly = (...names) => Object.fromEntries(names.map((name) => [name, "re
 export default defineConfig(
   { ignores: ["build", ".env"] },
   js.configs.recommended,
-  { files: ["**/*.ts"], extends: [ts.configs.recommended] },
+  { files: ["**/*.{ts,tsx}"], extends: [ts.configs.recommended] },
   {
-    files: ["tests/e2e/**"],
+    files: ["tests/e2e/**", "web/*.js", "web/tests/**"],
     languageOptions: {
       globals: readonly("AbortController", "Buffer", "FormData", "URLSearchParams", "fetch", "process"),
     },
   },
   {
     // Queries are sloppy-mode scripts, and Quern calls their main().
-    files: ["examples/**/*.js", "bench/**/*.js"],
+    files: ["examples/**/*.js", "web/examples/*.js", "bench/**/*.js"],
     languageOptions: {
       sourceType: "script",
       globals: readonly("Events", "People", "join", "mixpanel", "params", "quern", "_", "console"),
