@@ -3,6 +3,7 @@
 import json
 import shutil
 import statistics
+import subprocess
 import time
 from collections.abc import Callable
 from functools import partial
@@ -46,10 +47,13 @@ def _import_duckdb(source: Path, database: Path) -> float:
     return seconds(lambda: run([DUCKDB, database, "-c", f"CREATE TABLE events AS FROM '{name}'"]))
 
 
-def _median_load(load: Callable[[Path], float], target: Path, runs: int) -> float:
+def _median_load(load: Callable[[Path], float], source: Path, target: Path, runs: int) -> float:
+    """Each run starts with the source in the page cache."""
     times = []
     for _ in range(min(runs, MOST_RUNS)):
         remove(target)
+        files = source.iterdir() if source.is_dir() else [source]
+        subprocess.run(["cat", *files], stdout=subprocess.DEVNULL, check=True)
         times.append(load(target))
     return statistics.median(times)
 
@@ -73,11 +77,21 @@ def beside_duckdb(settings: Settings, report: Report) -> None:
     report.table(title, [*columns, "All stored"])
     store, database = data.folder / "scratch", data.folder / "scratch.duckdb"
     for name, (source, load) in cases.items():
-        ours = _median_load(partial(_import_quern, settings.quern, source), store, settings.runs)
-        theirs = _median_load(load, database, settings.runs)
+        ours = _median_load(
+            partial(_import_quern, settings.quern, source), source, store, settings.runs
+        )
+        theirs = _median_load(load, source, database, settings.runs)
         sizes = [megabytes(disk_bytes(path)) for path in (source, store, database)]
         stored = report.check(name, _count_fault(Quern(settings.quern, store), data.events))
-        report.row(name, sizes[0], f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.2f}", *sizes[1:], stored)
+        report.row(
+            name,
+            sizes[0],
+            f"{ours:.2f}",
+            f"{theirs:.2f}",
+            f"{theirs / ours:.2f}",
+            *sizes[1:],
+            stored,
+        )
     remove(store)
     remove(database)
 
@@ -118,7 +132,7 @@ def add_day(settings: Settings, report: Report) -> None:
     report.table(f"Adding {megabytes(disk_bytes(day))} MB of events", ["Stored events", "Seconds"])
     scratch = small.folder / "scratch"
     for stored in (None, small, big):
-        elapsed = _median_load(partial(add, stored), scratch, settings.runs)
+        elapsed = _median_load(partial(add, stored), day, scratch, settings.runs)
         report.row(f"{stored.events if stored else 0:,}", f"{elapsed:.3f}")
     remove(scratch)
 

@@ -58,9 +58,11 @@ void DeclareImportFlags(Flags& flags, ImportOptions& options) {
 
 ImportSummary ImportWithProgress(const std::string& directory,
                                  const std::vector<std::string>& paths, ImportOptions options) {
-  // By default, malloc gives each large buffer back to the kernel, which must clear the next one.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  // By default, malloc gives each large buffer back to the kernel, which must clear the next one,
+  // and a thread cannot use what another has freed.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
   if (options.transform_file)
     options.transform = LoadTransform(*options.transform_file, options.memory);
   ProgressBar bar;
@@ -70,7 +72,9 @@ ImportSummary ImportWithProgress(const std::string& directory,
                            FormatCount(progress.rows)),
                progress.bytes, progress.total_bytes);
   };
-  return Import(LocalFileSystem(), directory, paths, options);
+  ImportSummary summary = Import(LocalFileSystem(), directory, paths, options);
+  malloc_trim(0);  // A query may follow.
+  return summary;
 }
 
 }  // namespace quern

@@ -120,10 +120,10 @@ void BatchBuilder::CheckNames(const NewRow& row) {
 
 void BatchBuilder::Add(const NewRow& row) {
   CheckNames(row);
-  const uint32_t number = rows_.ids.size();
-  rows_.ids.push_back(kNoId);
-  if (!row.id.empty()) ids_.Append(row.id, rows_.ids);
-  rows_.times.push_back(static_cast<double>(row.time.milliseconds));
+  const uint32_t number = row_ids_.size();
+  row_ids_.push_back(kNoId);
+  if (!row.id.empty()) ids_.Append(row.id, row_ids_);
+  times_.push_back(static_cast<double>(row.time.milliseconds));
   rows_.time_kinds.push_back(row.time_kind);
   if (const uint64_t finer = uint64_t{row.time.nanoseconds} << kPlaceBits | row.place) {
     rows_.finer_times.resize(number, 0);
@@ -158,12 +158,14 @@ void BatchBuilder::Claim(IdClaim::Kind kind, std::string_view from, std::string_
 }
 
 StagedBatch BatchBuilder::Finish(Spill& spill) && {
-  StagedBatch batch = {table_, static_cast<uint32_t>(rows_.ids.size())};
+  StagedBatch batch = {table_, static_cast<uint32_t>(row_ids_.size())};
   for (size_t row = 0; row < batch.size; row += Partition::Forecast::kStride) {
-    batch.time_samples.push_back(rows_.times[row]);
+    batch.time_samples.push_back(times_[row]);
   }
   if (!rows_.finer_times.empty()) rows_.finer_times.resize(batch.size, 0);
-  ids_.Flush(rows_.ids);
+  ids_.Flush(row_ids_);
+  rows_.ids = NarrowArray(row_ids_);
+  rows_.times = NarrowArray(times_);
   batch.rows = {spill, std::move(rows_)};
   batch.ids = std::move(ids_).Finish(spill);
   batch.claims = {spill, std::move(claims_)};
@@ -172,8 +174,9 @@ StagedBatch BatchBuilder::Finish(Spill& spill) && {
     column.strings.Flush(column.cells.codes);
     batch.columns.push_back({id,
                              std::move(column.name),
-                             {spill, std::move(column.cells)},
-                             std::move(column.strings).Finish(spill)});
+                             {spill, NarrowCells(column.cells)},
+                             std::move(column.strings).Finish(spill),
+                             Footprint(column.cells)});
   };
   finish(kNameColumn, names_);
   finish(kSamplingColumn, sampling_);

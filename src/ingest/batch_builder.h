@@ -40,7 +40,7 @@ class BatchBuilder {
   // Ignores one with an id that is empty or too long.
   void Claim(IdClaim::Kind kind, std::string_view from, std::string_view to, int64_t time);
 
-  bool empty() const { return rows_.ids.empty() && claims_.empty(); }
+  bool empty() const { return row_ids_.empty() && claims_.empty(); }
 
   StagedBatch Finish(Spill& spill) &&;
 
@@ -83,6 +83,8 @@ class BatchBuilder {
   static void Set(Column& column, uint32_t row, const Field& field);
 
   const Table table_;
+  Buffer<uint32_t> row_ids_;
+  Buffer<double> times_;
   StagedRows rows_;
   Strings ids_{kNoId + 1};
   Column names_;

@@ -51,8 +51,8 @@ void TimeEvidence::Add(const ParsedTime& time, TimeKind kind) {
 }
 
 void TimeEvidence::AddProcessingTime(int64_t time, double processed) {
-  const double lead =
-      std::nearbyint((static_cast<double>(time) - processed) / (kQuarterHourSeconds * 1000));
+  constexpr double kPerMillisecond = 1.0 / (kQuarterHourSeconds * 1000);
+  const double lead = std::nearbyint((static_cast<double>(time) - processed) * kPerMillisecond);
   if (std::abs(lead) > kMostQuarterHours) return;
   Lead& same = leads_[static_cast<size_t>(lead + kMostQuarterHours)];
   same = {same.rows + 1, time};

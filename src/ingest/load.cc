@@ -12,6 +12,8 @@
 namespace quern {
 namespace {
 
+constexpr uint64_t kFixedBytesPerRow = 28;  // Of a Batch.
+
 using ColumnKey = std::pair<Table, uint32_t>;
 constexpr ColumnKey kIds = {Table::kEvents, kUserColumn};
 
@@ -23,7 +25,7 @@ Buffer<uint32_t> FinalCodes(const StagedStrings& strings, const Admitted& admitt
 }
 
 Cells Recode(StagedColumn& column, const Admitted& admitted) {
-  Cells cells = column.cells.Take();
+  Cells cells = column.cells.Take().Widen();
   cells.column = column.column;
   const Buffer<uint32_t> codes = FinalCodes(column.strings, admitted);
   if (std::ranges::find(codes, kLooseCode) != codes.end()) {
@@ -98,7 +100,7 @@ class Loader {
     ParallelFor(tasks.size(), options_.resources.threads, [&](size_t task) {
       options_.poll();
       auto& [key, admitted] = *tasks[task];
-      admitted = Admit(transaction_, key.first, key.second, lists.at(key), spill_);
+      admitted = Admit(transaction_, key.first, key.second, lists.at(key), spill_, options_.live);
     });
     for (auto& [key, admitted] : admitted_) {
       transaction_.AddEntries(key.first, key.second, std::move(admitted.entries), admitted.close);
@@ -131,9 +133,9 @@ class Loader {
     for (const StagedBatch& batch : batches_) {
       if (batch.table != table) continue;
       forecast.rows += batch.size;
-      forecast.bytes += batch.rows.footprint();
+      forecast.bytes += batch.size * kFixedBytesPerRow;
       for (const StagedColumn& column : batch.columns) {
-        forecast.bytes += column.cells.footprint();
+        forecast.bytes += column.footprint;
         if (admitted_.at({table, column.column}).close) {
           forecast.bytes += column.strings.texts.footprint();
         }
@@ -150,9 +152,10 @@ class Loader {
     return forecast;
   }
 
-  Batch Resolve(StagedBatch staged) const {
+  // Without the columns.
+  Batch ResolveRows(StagedBatch& staged) const {
     StagedRows rows = staged.rows.Take();
-    Batch batch = {staged.origin, Pick(StoredIds(staged), rows.ids), std::move(rows.times),
+    Batch batch = {staged.origin, Pick(StoredIds(staged), rows.ids.Codes()), rows.times.Numbers(),
                    Buffer<double>(staged.size), std::move(rows.finer_times)};
     for (size_t row = 0; row < batch.size(); ++row) {
       const ShiftedTime time =
@@ -160,10 +163,16 @@ class Loader {
       batch.times[row] = static_cast<double>(time.milliseconds);
       batch.offsets[row] = time.offset;
     }
-    for (StagedColumn& column : staged.columns) {
-      batch.columns.push_back(Recode(column, admitted_.at({staged.table, column.column})));
-    }
+    staged.ids = {};
     return batch;
+  }
+
+  std::vector<Cells> ResolveColumns(StagedBatch& staged) const {
+    std::vector<Cells> columns;
+    for (StagedColumn& column : std::exchange(staged.columns, {})) {
+      columns.push_back(Recode(column, admitted_.at({staged.table, column.column})));
+    }
+    return columns;
   }
 
   Outcome WritePiece(Piece piece) const {
@@ -185,7 +194,9 @@ class Loader {
     Partition partition(table, Forecast(table), options_.resources, spill_);
     ParallelFor(batches_.size(), options_.resources.threads, [&](size_t index) {
       options_.poll();
-      if (batches_[index].table == table) partition.Add(index, Resolve(std::move(batches_[index])));
+      StagedBatch& staged = batches_[index];
+      if (staged.table != table) return;
+      partition.Add(index, ResolveRows(staged), [this, &staged] { return ResolveColumns(staged); });
     });
     std::vector<Outcome> outcomes(partition.size());
     partition.Drain(

@@ -140,7 +140,8 @@ void PlainColumns::RequireComplete(bool anonymous) const {
                   *named_[role], kFlags[role], seen_);
     }
     constexpr std::array<std::string_view, 3> kOtherwise = {
-        ", name every event with --event-name, or import profiles with --people",
+        ", name every event with --event-name, import profiles with --people, or make events with "
+        "--transform",
         ", or give --user '' if there is none", ", or import profiles with --people"};
     throw Error(ErrorCode::kUsage, "which of the columns {} holds the {}? Name it with {}{}", seen_,
                 kContents[role], kFlags[role], kOtherwise[role]);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ingest/clock.h"
+#include "ingest/narrow.h"
 #include "shuffle/spill.h"
 #include "store/batch.h"
 
@@ -25,13 +26,14 @@ struct StagedStrings {
 struct StagedColumn {
   uint32_t column;  // kFirstProperty until the name has been looked up.
   std::string name;
-  Spilled<Cells> cells;  // kFirstEntry is the first of `strings`.
+  Spilled<NarrowCells> cells;  // kFirstEntry is the first of `strings`.
   StagedStrings strings;
+  uint64_t footprint = 0;  // Of the cells, once they are widened.
 };
 
 struct StagedRows {
-  Buffer<uint32_t> ids;  // Local numbers plus one, or kNoId.
-  Buffer<double> times;
+  NarrowArray ids;  // Local numbers plus one, or kNoId.
+  NarrowArray times;
   Buffer<TimeKind> time_kinds;
   Buffer<uint64_t> finer_times;  // They order the rows of a millisecond. Empty if all are 0.
 

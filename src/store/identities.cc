@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "store/batch.h"
-#include "store/string_reader.h"
 
 namespace quern {
 namespace {
@@ -71,6 +70,26 @@ uint32_t Identities::Canonical(uint32_t id, bool merge_ids) const {
 uint32_t Identities::Head(uint32_t id) const {
   while (Get(id).parent != kNoId) id = Get(id).parent;
   return id;
+}
+
+IdFinder::IdFinder(BlobFiles& files, const Manifest& manifest)
+    : texts_(files, manifest.ids()),
+      sorted_(files.Open(manifest.ranking.sorted_ids).Array<uint32_t>()) {
+  for (uint32_t entry = sorted_.size(); entry < texts_.size(); ++entry)
+    unsorted_.Add(texts_[entry]);
+}
+
+uint32_t IdFinder::Find(std::string_view text) {
+  if (const uint32_t late = unsorted_.Find(text); late != Interner::kAbsent) {
+    return sorted_.size() + late + 1;
+  }
+  const auto before = [&](uint32_t id) { return CompareUtf16(texts_[id - 1], text) < 0; };
+  if (at_ > 0 && !before(sorted_[at_ - 1])) at_ = 0;
+  size_t step = 4;
+  for (; at_ + step <= sorted_.size() && before(sorted_[at_ + step - 1]); step *= 2) at_ += step;
+  const Indexes near = sorted_.subspan(at_, std::min(step - 1, sorted_.size() - at_));
+  at_ += std::ranges::partition_point(near, before) - near.begin();
+  return at_ < sorted_.size() && texts_[sorted_[at_] - 1] == text ? sorted_[at_] : kNoId;
 }
 
 bool Ranking::UpToDate(const Manifest& manifest) {

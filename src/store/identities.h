@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "store/manifest.h"
+#include "store/string_reader.h"
 
 namespace quern {
 
@@ -52,6 +53,22 @@ class Identities {
   Node Get(uint32_t id) const { return id < nodes_.size() ? nodes_[id] : Node(); }
 
   std::vector<Node> nodes_;
+};
+
+// Finds stored ids by their texts, at a cost that follows the number of look-ups. It is least when
+// the texts come in order.
+class IdFinder {
+ public:
+  IdFinder(BlobFiles& files, const Manifest& manifest);
+
+  // kNoId if there is none.
+  uint32_t Find(std::string_view text);
+
+ private:
+  const StringReader texts_;
+  const Indexes sorted_;
+  Interner unsorted_;  // The ids that are newer than the ranking.
+  size_t at_ = 0;
 };
 
 // Users in the UTF-16 order of their canonical ids. A user's code is kFirstEntry plus their place.

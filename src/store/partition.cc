@@ -32,7 +32,7 @@ Resources Resources::Of(uint64_t memory, unsigned threads) {
 }
 
 Partition::Partition(Table table, Forecast forecast, const Resources& resources, Spill& spill)
-    : table_(table), spill_(spill) {
+    : table_(table), spill_(spill), threads_(resources.threads) {
   const uint64_t row_bytes =
       kWorkBytesPerRow + forecast.bytes / std::max<uint64_t>(forecast.rows, 1);
   const uint64_t affordable = resources.memory / 2 / row_bytes;
@@ -65,7 +65,7 @@ Partition::Range Partition::RangeOf(int64_t key) const {
   return range;
 }
 
-void Partition::Add(size_t sequence, Batch batch) {
+void Partition::Add(size_t sequence, Batch batch, std::function<std::vector<Cells>()> columns) {
   struct Part {
     Range range;
     Buffer<uint32_t> rows;
@@ -88,18 +88,24 @@ void Partition::Add(size_t sequence, Batch batch) {
   const auto keep = [&](int64_t piece, Batch rows) {
     Spilled<Batch> spilled(spill_, std::move(rows));
     const std::scoped_lock lock(mutex_);
-    pieces_[piece][sequence] = std::move(spilled);
+    pieces_[piece][sequence] = {std::move(spilled), columns};
   };
   if (parts.size() == 1) return keep(part->range.end, std::move(batch));
+  if (columns) batch.columns = std::exchange(columns, nullptr)();
   for (const auto& [end, some] : parts) keep(end, batch.Take(some.rows));
 }
 
 void Partition::Drain(const UserOrder& order, const std::function<void(size_t, Piece)>& use) {
-  std::vector<std::map<size_t, Spilled<Batch>>*> pieces;
+  std::vector<std::map<size_t, Waiting>*> pieces;
   for (auto& [end, piece] : pieces_) pieces.push_back(&piece);
   ParallelFor(pieces.size(), at_once_, [&](size_t index) {
-    std::vector<Batch> batches;
-    for (auto& [sequence, batch] : *pieces[index]) batches.push_back(batch.Take());
+    std::vector<Waiting*> waiting;
+    for (auto& [sequence, one] : *pieces[index]) waiting.push_back(&one);
+    std::vector<Batch> batches(waiting.size());
+    ParallelFor(batches.size(), threads_, [&](size_t i) {
+      batches[i] = waiting[i]->batch.Take();
+      if (waiting[i]->columns) batches[i].columns = waiting[i]->columns();
+    });
     use(index, Piece(table_, std::move(batches), order, /*full_rows=*/piece_rows_ / 2));
   });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -42,7 +43,9 @@ class Partition {
   Partition(Table table, Forecast forecast, const Resources& resources, Spill& spill);
 
   // Any thread may call it. `sequence` orders the batches by arrival.
-  void Add(size_t sequence, Batch batch);
+  // `columns`, if given, stands for the batch's. It is called once, on any thread, and if the batch
+  // lies in one piece, only when that is drained.
+  void Add(size_t sequence, Batch batch, std::function<std::vector<Cells>()> columns = {});
 
   size_t size() const { return pieces_.size(); }
 
@@ -54,15 +57,21 @@ class Partition {
     int64_t begin = 0;
     int64_t end = 0;
   };
+  struct Waiting {
+    Spilled<Batch> batch;
+    std::function<std::vector<Cells>()> columns;
+  };
+
   Range RangeOf(int64_t key) const;
 
   const Table table_;
   Spill& spill_;
   uint64_t piece_rows_;
+  const unsigned threads_;
   unsigned at_once_;
   std::vector<int64_t> cuts_;
   std::mutex mutex_;
-  std::map<int64_t, std::map<size_t, Spilled<Batch>>> pieces_;
+  std::map<int64_t, std::map<size_t, Waiting>> pieces_;
 };
 
 }  // namespace quern
