@@ -38,7 +38,9 @@ class ChunkParser final : public RecordSink {
       if (std::exchange(last_vendor_, vendor) != vendor) rows_.facts().vendors.insert(vendor->name);
       return;
     }
-    plain_.Read(record);
+    // A table has its `properties` in one cell.
+    const bool may_have = record.has_properties || !vendors_.empty();
+    plain_.Read(record, may_have ? draft_.PropertiesOf(record) : std::nullopt);
     ++out_.plain_rows;
   }
 

@@ -172,14 +172,16 @@ void PlainReader::Place(std::span<const Field> fields) {
   places_.back() = copy ? PlaceOf(fields, " insertid mpinsertid ") : fields.size();
 }
 
-void PlainReader::Read(const Record& record) {
+void PlainReader::Read(const Record& record, std::optional<std::span<const Field>> properties) {
   std::span<const Field> fields = record.fields;
-  if (record.has_properties) {
-    all_ = record.properties;
-    all_.insert(all_.end(), fields.begin(), fields.end());
+  if (properties) {
+    all_.assign(properties->begin(), properties->end());
+    std::ranges::copy_if(fields, std::back_inserter(all_),
+                         [](const Field& field) { return field.name != "properties"; });
     fields = all_;
   }
-  if (!std::exchange(placed_, true) || record.has_properties) Place(fields);
+  if (!placed_ || properties) Place(fields);
+  placed_ = !properties;
   const auto [name, user, time, key] = places_;
   properties_.clear();
   for (size_t i = 0; i < fields.size(); ++i) {

@@ -58,7 +58,7 @@ class PlainReader {
       : options_(options), columns_(columns), rows_(rows) {}
 
   // Throws kBadInput for a bad row.
-  void Read(const Record& record);
+  void Read(const Record& record, std::optional<std::span<const Field>> properties);
   // Called before a record whose fields have other names than the last one's.
   void ExpectOtherFields() { placed_ = false; }
 

@@ -145,8 +145,10 @@ TEST_F(VendorTest, WooCommerceInAnyLanguage) {
 TEST_F(VendorTest, PlainRecordsWithPropertiesKeepTheirOtherFields) {
   Add(R"({"event":"a","user_id":"u","time":1709251200,"app":"x","properties":{"n":1}})");
   Add(R"({"event":"b","distinct_id":"u","time":1709251201,"app":"y","properties":{"n":2}})");
+  Add("event,user,ts,properties\nc,u,1709251202,\"{\"\"n\"\":3}\"\nd,u,1709251203,\n");
   EXPECT_THAT(Events(disk_),
-              ElementsAre(R"(u a 1709251200000 app="x" n=1)", R"(u b 1709251201000 app="y" n=2)"));
+              ElementsAre(R"(u a 1709251200000 app="x" n=1)", R"(u b 1709251201000 app="y" n=2)",
+                          "u c 1709251202000 n=3", "u d 1709251203000"));
 }
 
 TEST_F(VendorTest, InvoiceLinesAndWarehouseCopiesNeedNoFlags) {
