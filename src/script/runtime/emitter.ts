@@ -4,10 +4,12 @@ import { describe } from "./inspect";
 import { loopSupport } from "./loop_support";
 import { type Callback, isArray } from "./native";
 import { Operator, type Work } from "./operator";
+import { ShortKeys } from "./short_keys";
 
 const { current } = loopSupport;
 
 const VALUES_PER_COMBINE = 1024;
+const COPIES_PER_COMBINE = 8192;
 const MAX_KEY_DEPTH = 32;
 // Estimates, in bytes, of what holding each costs here and in native code.
 const KEY_BYTES = 320;
@@ -28,16 +30,29 @@ function toKey(value: unknown, depth = 0): unknown {
   );
 }
 
+function doubled(numbers: Int32Array): Int32Array<ArrayBuffer> {
+  const longer = new Int32Array(2 * numbers.length);
+  longer.set(numbers);
+  return longer;
+}
+
 export class Emitter extends Operator {
   private room = 0;
   private used = 0;
+  private short = new ShortKeys();
   private scalars = new Map<unknown, number>();
   private arrays = new Map<string, number>();
   private keys: unknown[] = [];
   /** How many of `keys` native code has. */
   private known = 0;
   /** By key: the values that wait for the combiner. */
-  private waiting: unknown[][] = [];
+  private waiting: (unknown[] | undefined)[] = [];
+  /**
+   * Many mappers emit one value throughout, such as 1. While a key has only copies of the first
+   * value, they are just counted. A key whose values are in `waiting` has -1.
+   */
+  private copies = new Int32Array(1024);
+  private common: unknown;
   /** The key of each value in the output. */
   private ids = new Int32Array(1024);
   private readonly emit: (key: unknown, value: unknown) => void;
@@ -49,10 +64,10 @@ export class Emitter extends Operator {
     super(map);
     this.emit = combine
       ? (key, value) => {
-          this.hold(this.scalars.get(key) ?? this.find(key), value);
+          this.hold(this.idOf(key), value);
         }
       : (key, value) => {
-          this.put(this.scalars.get(key) ?? this.find(key), value);
+          this.put(this.idOf(key), value);
         };
   }
 
@@ -78,7 +93,7 @@ export class Emitter extends Operator {
 
   protected override *end(): Work {
     for (let id = 0; id < this.waiting.length; id++) {
-      if (this.waiting[id].length > 0) this.release(id);
+      if (this.copies[id] !== 0) this.release(id);
       if (this.out.length > this.rows) yield;
     }
     // Native code must have the last keys before their numbers are given to others.
@@ -97,6 +112,7 @@ export class Emitter extends Operator {
   }
 
   private forget(): void {
+    this.short = new ShortKeys();
     this.scalars = new Map();
     this.arrays = new Map();
     this.keys = [];
@@ -104,44 +120,78 @@ export class Emitter extends Operator {
     this.known = this.used = 0;
   }
 
+  private idOf(key: unknown): number {
+    const id = typeof key === "string" ? this.short.find(key, this.addKey) : -1;
+    return id >= 0 ? id : (this.scalars.get(key) ?? this.find(key));
+  }
+
   private find(given: unknown): number {
     const key = toKey(given);
+    if (!isArray(key) && !Object.is(key, given)) return this.idOf(key);
     const name = isArray(key) ? JSON.stringify(key) : key;
     const table: Map<unknown, number> = isArray(key) ? this.arrays : this.scalars;
     let id = name === given ? undefined : table.get(name);
     if (id !== undefined) return id;
-    id = this.keys.push(key) - 1;
-    table.set(name, id);
-    if (this.combine) this.waiting.push([]);
-    this.used += KEY_BYTES + (typeof name === "string" ? 4 * name.length : 0);
+    table.set(name, (id = this.addKey(key)));
+    this.used += typeof name === "string" ? 4 * name.length : 0;
     return id;
   }
 
+  private readonly addKey = (key: unknown): number => {
+    const id = this.keys.push(key) - 1;
+    this.used += KEY_BYTES;
+    if (!this.combine) return id;
+    if (id === this.copies.length) this.copies = doubled(this.copies);
+    this.copies[id] = 0;
+    this.waiting.push(undefined);
+    return id;
+  };
+
   private put(id: number, value: unknown): void {
     const row = this.out.push(value) - 2;
-    if (row === this.ids.length) {
-      const longer = new Int32Array(2 * row);
-      longer.set(this.ids);
-      this.ids = longer;
-    }
+    if (row === this.ids.length) this.ids = doubled(this.ids);
     this.ids[row] = id;
   }
 
   private hold(id: number, value: unknown): void {
+    const copies = this.copies[id];
+    if (copies < 0 || !Object.is(value, this.common)) this.holdOther(id, value);
+    else if ((this.copies[id] = copies + 1) === COPIES_PER_COMBINE) this.release(id);
+  }
+
+  private holdOther(id: number, value: unknown): void {
+    let values = this.waiting[id];
+    if (values === undefined) {
+      if (this.keys.length === 1 && this.copies[id] === 0 && !Object.is(value, this.common)) {
+        this.common = value;
+        this.copies[id] = 1;
+        return;
+      }
+      this.used += this.copies[id] * VALUE_BYTES;
+      values = this.waiting[id] = this.copiesOf(id);
+      this.copies[id] = -1;
+    }
     if (typeof value === "number") this.used += VALUE_BYTES;
     else this.used += typeof value === "string" ? 2 * (VALUE_BYTES + value.length) : OBJECT_BYTES;
-    if (this.waiting[id].push(value) === VALUES_PER_COMBINE) {
+    if (values.push(value) >= VALUES_PER_COMBINE) {
+      this.used -= values.length * VALUE_BYTES;
       this.release(id);
-      this.used -= VALUES_PER_COMBINE * VALUE_BYTES;
     }
+  }
+
+  private copiesOf(id: number): unknown[] {
+    const values = [];
+    for (let count = this.copies[id]; count > 0; count--) values.push(this.common);
+    return values;
   }
 
   private release(id: number): void {
     const { combine } = this;
     const record = current.input;
     const key = toKey(this.keys[id]);
-    const values = this.waiting[id];
-    this.waiting[id] = [];
+    const values = this.waiting[id] ?? this.copiesOf(id);
+    this.waiting[id] = undefined;
+    this.copies[id] = 0;
     current.input = { key, values };
     this.put(id, combine?.(key, values));
     current.input = record;

@@ -1,0 +1,70 @@
+// A Map hashes each new string in a call to C++, and then compares it with one elsewhere on the
+// heap. Most keys are short, and this finds those several times faster.
+
+/** With a leading 1 to mark its length, a string of this many bytes fits three 32-bit words. */
+const LONGEST = 11;
+const FIRST_BITS = 6;
+
+/** Numbers for strings of up to LONGEST Latin-1 characters. */
+export class ShortKeys {
+  /** Three words of a string, and then its number plus 1. A free slot is all 0. */
+  private slots = new Int32Array(4 << FIRST_BITS);
+  private shift = 32 - FIRST_BITS;
+  private size = 0;
+
+  /** `add` gives the number of a string that is new. Returns -1 for one that is not short. */
+  find(key: string, add: (key: string) => number): number {
+    if (key.length > LONGEST) return -1;
+    let low = 1;
+    let middle = 0;
+    let high = 0;
+    let all = 0;
+    for (let i = 0; i < key.length; i++) {
+      const unit = key.charCodeAt(i);
+      all |= unit;
+      high = (high << 8) | (middle >>> 24);
+      middle = (middle << 8) | (low >>> 24);
+      low = (low << 8) | unit;
+    }
+    if (all > 0xff) return -1;
+    const at = this.probe(low, middle, high);
+    const found = this.slots[at + 3];
+    if (found !== 0) return found - 1;
+    const number = add(key);
+    this.put(at, low, middle, high, number + 1);
+    if (++this.size * 8 > this.slots.length) this.grow();
+    return number;
+  }
+
+  /** The slot that has these words, or else the free one where they belong. */
+  private probe(low: number, middle: number, high: number): number {
+    const { slots } = this;
+    const mixed = low ^ Math.imul(middle ^ Math.imul(high, 0x85ebca6b), 0xc2b2ae35);
+    let at = (Math.imul(mixed ^ (mixed >>> 15), 0x9e3779b1) >>> this.shift) << 2;
+    while (
+      (slots[at] !== low || slots[at + 1] !== middle || slots[at + 2] !== high) &&
+      slots[at + 3] !== 0
+    ) {
+      at = (at + 4) & (slots.length - 1);
+    }
+    return at;
+  }
+
+  private put(at: number, low: number, middle: number, high: number, value: number): void {
+    this.slots[at] = low;
+    this.slots[at + 1] = middle;
+    this.slots[at + 2] = high;
+    this.slots[at + 3] = value;
+  }
+
+  private grow(): void {
+    const old = this.slots;
+    this.slots = new Int32Array(2 * old.length);
+    this.shift--;
+    for (let at = 0; at < old.length; at += 4) {
+      if (old[at + 3] === 0) continue;
+      const free = this.probe(old[at], old[at + 1], old[at + 2]);
+      this.put(free, old[at], old[at + 1], old[at + 2], old[at + 3]);
+    }
+  }
+}
