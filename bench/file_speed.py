@@ -19,8 +19,12 @@ from bench.settings import Settings
 DEFAULT_ROWS = 15_000_000
 JOBS = SOURCES / "file_jobs"
 SUM = "SELECT country, sum(price) FROM {} GROUP BY country"
-LINES = "read_csv({}, columns = {{line: 'VARCHAR'}}, delim = '\\t', quote = '', auto_detect = false)"
-WORDS = f"SELECT w, count(*) FROM (SELECT unnest(string_split(line, ' ')) w FROM {LINES}) GROUP BY w"
+LINES = (
+    "read_csv({}, columns = {{line: 'VARCHAR'}}, delim = '\\t', quote = '', auto_detect = false)"
+)
+WORDS = (
+    f"SELECT w, count(*) FROM (SELECT unnest(string_split(line, ' ')) w FROM {LINES}) GROUP BY w"
+)
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,13 @@ def files(settings: Settings, report: Report) -> None:
         spark, spark_rows = _pyspark(path, settings.reuse_peers)
         for job in chosen:
             script = JOBS / f"{jobs[job]}.js"
-            command: Command = [settings.quern, "run", script, "--params", json.dumps({"path": str(path)})]
+            command: Command = [
+                settings.quern,
+                "run",
+                script,
+                "--params",
+                json.dumps({"path": str(path)}),
+            ]
             seconds, output = median_time(partial(run, command), settings.runs)
             answer = to_rows(json.loads(output))
             report.row(

@@ -6,6 +6,8 @@
 namespace quern {
 namespace {
 
+constexpr size_t kSampleBytes = 16 << 10;
+
 class CsvSource final : public TextSource {
  public:
   CsvSource(Context& context, std::vector<InputFile> files, FileOptions options, const Usage& usage)
@@ -37,7 +39,7 @@ class CsvSource final : public TextSource {
     const auto recognise = [&](std::string_view head) {
       CsvTable table = DetectCsv(head, options_.csv);
       if (!table.columns.empty()) RequireColumns(options_.required, table.columns);
-      if (std::exchange(first_file, false)) NoteSurprises(table);
+      if (std::exchange(first_file, false)) NoteSurprises(table, head);
       format_ = std::move(table.format);
       LinkColumns();
       return TextLayout{format_, table.header_end, /*quotes=*/true};
@@ -51,7 +53,8 @@ class CsvSource final : public TextSource {
     });
   }
 
-  void NoteSurprises(const CsvTable& table) const {
+  void NoteSurprises(const CsvTable& table, std::string_view head) const {
+    NoteFormattedNumbers(*table.format, head.substr(table.header_end, kSampleBytes));
     if (table.titles > 0) {
       environment_.notes.push_back(fmt::format("Skipped {} above the header {}.",
                                                table.titles == 1 ? "a title" : "titles",
@@ -66,12 +69,30 @@ class CsvSource final : public TextSource {
     }
   }
 
+  void NoteFormattedNumbers(const CsvFormat& format, std::string_view sample) const {
+    CsvRows rows;
+    rows.Split(format, sample);
+    for (uint32_t column = 0; column < format.columns().size(); ++column) {
+      const std::string& name = format.columns()[column];
+      for (size_t row = 0; row < rows.size() && columns_.Find(name) && !IsText(name); ++row) {
+        if (!IsFormattedNumber(rows.Cell(row, column))) continue;
+        environment_.notes.push_back(
+            fmt::format("Cells of '{}' such as '{}' are text, not numbers. Convert them in a map.",
+                        Excerpt(name), Excerpt(rows.Cell(row, column))));
+        break;
+      }
+    }
+  }
+
+  bool IsText(const std::string& name) const {
+    return options_.all_text || std::ranges::count(options_.text_columns, name) > 0;
+  }
+
   void LinkColumns() {
     links_.clear();
     for (uint32_t from = 0; const std::string& name : format_->columns()) {
       if (const std::optional<size_t> to = columns_.Find(name)) {
-        links_.push_back(
-            {from, *to, options_.all_text || std::ranges::count(options_.text_columns, name) > 0});
+        links_.push_back({from, *to, IsText(name)});
       }
       ++from;
     }

@@ -106,7 +106,7 @@ class Finder {
     if (parts.empty()) return Take(name);
     const fs::path folder = Resolve(name);
     if (!fs::is_directory(folder) || !tried_.emplace(folder, parts.size()).second) return;
-    const bool any_depth = parts[0] == "**";
+    const bool any_depth = parts[0] == "**" && parts.size() > 1;
     if (any_depth) Match(name, parts.subspan(1));
     for (const std::string& entry : LocalFileSystem().List(folder)) {
       if (fnmatch(parts[0].c_str(), entry.c_str(), FNM_PERIOD) != 0) continue;

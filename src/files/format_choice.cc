@@ -72,7 +72,7 @@ std::string ChooseFormat(const std::vector<InputFile>& files,
     if (head.starts_with("SQLite format 3")) {
       throw Error(ErrorCode::kBadInput, "{} is a database; read it with quern.sqlite", file.name);
     }
-    if (head.find('\0') != std::string::npos && named != "parquet") {
+    if (head.find('\0') < std::min(head.find('\n'), head.size()) && named != "parquet") {
       throw Error(ErrorCode::kBadInput, "{} is not text. If it is, give the option `encoding`",
                   file.name);
     }

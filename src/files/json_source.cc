@@ -141,12 +141,11 @@ class JsonSource final : public TextSource {
     Value value;
     try {
       value = ParseJson(item);
-    } catch (const Error& error) {
+    } catch (const Error&) {
       const bool cut = item[0] == '{' && !item.ends_with('}');
-      Reject(chunk, item.data(),
-             !IsUtf8(item) ? kNotUtf8
-             : cut         ? "malformed JSON: the record is cut short"
-                           : error.what());
+      const std::string reason =
+          fmt::format("malformed JSON{}: {}", cut ? ", cut short" : "", Excerpt(item));
+      Reject(chunk, item.data(), IsUtf8(item) ? reason : kNotUtf8);
       return false;
     }
     if (members_) {

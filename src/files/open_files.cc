@@ -104,8 +104,11 @@ void AddFileFunctions(Extensions& extensions) {
     }
     return Value::MakeArray(std::move(names));
   };
-  functions["fileSize"] = [](Environment environment, const Value& path) {
-    return Value::Number(static_cast<double>(FindFile(path.text(), environment).size));
+  // Gives the size.
+  functions["openFile"] = [](Environment environment, const Value& path) {
+    const InputFile file = FindFile(path.text(), environment);
+    environment.opened_files.insert(file.path);
+    return Value::Number(static_cast<double>(file.size));
   };
   functions["readBytes"] = [](Environment environment, const Value& range) {
     return Value::String(

@@ -171,11 +171,16 @@ std::vector<uint64_t> TextFiles::SplitBytes() const {
 }
 
 std::string TextFiles::Head(size_t file) const {
-  std::string first;
-  ForEachHead(file, [&](std::string_view head) {
-    if (first.empty()) first = head;
-  });
-  return first;
+  // Passing over an archive's other members would take as long as reading them.
+  struct Found {
+    std::string head;
+  };
+  try {
+    ForEachHead(file, [](std::string_view head) { throw Found{std::string(head)}; });
+  } catch (Found& found) {
+    return std::move(found.head);
+  }
+  return "";
 }
 
 void TextFiles::ForEachHead(size_t file, const std::function<void(std::string_view)>& use) const {

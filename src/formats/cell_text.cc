@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/strip.h>
 
 #include <algorithm>
 #include <charconv>
@@ -80,7 +81,24 @@ std::optional<double> ParseNumber(std::string_view text, DecimalMark mark) {
   return with_comma ? with_comma : ParseGrouped(text, ',', '.');
 }
 
+// Accounts write -3.75 as (3.75) or 3.75-. With no fraction, those could be other things.
+std::optional<double> ParseDebit(std::string_view text, DecimalMark mark) {
+  const bool brackets = text.starts_with('(') && text.ends_with(')');
+  if (!brackets && !text.ends_with('-')) return {};
+  text = text.substr(brackets ? 1 : 0, text.size() - (brackets ? 2 : 1));
+  if (CountDigits(text) == 0 || text.find_first_of(".,") == std::string_view::npos) return {};
+  const std::optional<double> number = ParseNumber(text, mark);
+  return number ? std::optional(-*number) : number;
+}
+
 }  // namespace
+
+bool IsFormattedNumber(std::string_view text) {
+  const std::string bare =
+      absl::StrReplaceAll(text, {{"$", ""}, {"€", ""}, {"£", ""}, {"¥", ""}, {"₹", ""}, {"%", ""}});
+  const std::string_view digits = Trim(absl::StripSuffix(bare, "\u00A0"));
+  return bare.size() < text.size() && !digits.empty() && ParseNumber(digits, DecimalMark::kEither);
+}
 
 DecimalMark MarkOf(std::string_view text) {
   if (text.find_first_of(".,") == std::string_view::npos) return DecimalMark::kEither;
@@ -96,6 +114,8 @@ void TypeRareCell(DecimalMark mark, Field& cell) {
     cell.kind = Field::Kind::kString;
   } else if (const std::optional<double> number = ParseNumber(text, mark)) {
     cell = {cell.name, Field::Kind::kNumber, text, *number};
+  } else if (const std::optional<double> debit = ParseDebit(text, mark)) {
+    cell = {cell.name, Field::Kind::kNumber, text, *debit};
   } else if (text.size() == 4 && absl::EqualsIgnoreCase(text, "true")) {
     cell.kind = Field::Kind::kTrue;
   } else if (text.size() == 5 && absl::EqualsIgnoreCase(text, "false")) {

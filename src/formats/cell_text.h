@@ -16,6 +16,9 @@ enum class DecimalMark : uint8_t {
 // The mark that `text` has, if it is a number with only one reading, such as 2,5. Else kEither.
 DecimalMark MarkOf(std::string_view text);
 
+// Whether it is a number with a currency or a percent sign. Such a cell stays a string.
+bool IsFormattedNumber(std::string_view text);
+
 // Reads the commonest numbers quickly: up to 15 digits, with a sign and a fraction. Where this
 // returns true, it agrees with TypeCell.
 inline bool ParseShortNumber(std::string_view text, DecimalMark mark, double& number) {

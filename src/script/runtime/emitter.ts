@@ -1,6 +1,7 @@
 // The map side of mapReduce: it numbers the keys, and runs a combiner that is a function.
 
 import { describe } from "./inspect";
+import { splitter } from "./key_splitter";
 import { loopSupport } from "./loop_support";
 import { type Callback, isArray } from "./native";
 import { Operator, type Work } from "./operator";
@@ -53,6 +54,8 @@ export class Emitter extends Operator {
    */
   private copies = new Int32Array(1024);
   private common: unknown;
+  /** Copies of `common`, to slice. */
+  private run: unknown[] = [];
   /** The key of each value in the output. */
   private ids = new Int32Array(1024);
   private readonly emit: (key: unknown, value: unknown) => void;
@@ -80,12 +83,13 @@ export class Emitter extends Operator {
 
   protected begin(_task: number, room: number): undefined {
     this.room = room;
+    splitter.reset();
     this.forget();
   }
 
   protected override *add(elements: unknown[]): Work {
     for (let next = 0; next < elements.length; ) {
-      next = this.mapFrom(elements, next);
+      next = splitter.during(this.short, this.keys, () => this.mapFrom(elements, next));
       if (this.used > this.room) yield* this.end();
       else if (this.out.length > this.rows) yield;
     }
@@ -121,7 +125,10 @@ export class Emitter extends Operator {
   }
 
   private idOf(key: unknown): number {
-    const id = typeof key === "string" ? this.short.find(key, this.addKey) : -1;
+    let id = -1;
+    if (typeof key === "string" && (id = splitter.guess(key)) < 0) {
+      id = this.short.find(key, this.addKey);
+    }
     return id >= 0 ? id : (this.scalars.get(key) ?? this.find(key));
   }
 
@@ -164,6 +171,7 @@ export class Emitter extends Operator {
     if (values === undefined) {
       if (this.keys.length === 1 && this.copies[id] === 0 && !Object.is(value, this.common)) {
         this.common = value;
+        this.run = [];
         this.copies[id] = 1;
         return;
       }
@@ -180,9 +188,8 @@ export class Emitter extends Operator {
   }
 
   private copiesOf(id: number): unknown[] {
-    const values = [];
-    for (let count = this.copies[id]; count > 0; count--) values.push(this.common);
-    return values;
+    while (this.run.length < this.copies[id]) this.run.push(this.common);
+    return this.run.slice(0, this.copies[id]);
   }
 
   private release(id: number): void {

@@ -80,7 +80,7 @@ class OpenFile {
     readonly path: string,
     private readonly encoding: unknown,
   ) {
-    this.size = native.call("fileSize", path) as number;
+    this.size = native.call("openFile", path) as number;
   }
 
   /** The bytes on disk. The arguments are those of `slice`. */

@@ -2,7 +2,7 @@
 // heap. Most keys are short, and this finds those several times faster.
 
 /** With a leading 1 to mark its length, a string of this many bytes fits three 32-bit words. */
-const LONGEST = 11;
+export const LONGEST = 11;
 const FIRST_BITS = 6;
 
 /** Numbers for strings of up to LONGEST Latin-1 characters. */
@@ -34,6 +34,11 @@ export class ShortKeys {
     this.put(at, low, middle, high, number + 1);
     if (++this.size * 8 > this.slots.length) this.grow();
     return number;
+  }
+
+  /** The number of the string that `find` would make these words of, or -1. */
+  lookUp(low: number, middle: number, high: number): number {
+    return this.slots[this.probe(low, middle, high) + 3] - 1;
   }
 
   /** The slot that has these words, or else the free one where they belong. */

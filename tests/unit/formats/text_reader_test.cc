@@ -81,6 +81,17 @@ TEST(Csv, KeepsCodesAsText) {
                   "a=<1234567890123456>", "a=<NaN>", "a=<1.2.3>"));
 }
 
+TEST(Csv, ReadsTheNegativesOfAccounts) {
+  EXPECT_THAT(Read("a\n(3.75)\n3.75-\n(555)\n12-\n"),
+              ElementsAre("a=-3.75", "a=-3.75", "a=<(555)>", "a=<12->"));
+}
+
+TEST(Csv, ReadsAlignedColumnsAndJsonCells) {
+  EXPECT_THAT(Read(" a   b\r\n 007  1.5\r\n x   22\r\n"),
+              ElementsAre("a=<007> b=1.5", "a=<x> b=22"));
+  EXPECT_THAT(Read("a,b\n\"[1, 2]\",[x]\n"), ElementsAre("a=[1,2] b=<[x]>"));
+}
+
 TEST(Csv, SettlesTheDecimalMarkFromOtherNumbers) {
   EXPECT_THAT(Read("a;b\n1.200;0,5\n1\u00A0200;\u22123\n"),
               ElementsAre("a=1200 b=0.5", "a=1200 b=-3"));
