@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "exec/columns/kernels.h"
+#include "store/interner.h"
 
 namespace quern {
 namespace {
@@ -29,7 +30,22 @@ struct ValueIndex::Tables {
 
   std::array<CachedNumber, 1 << kCacheBits> cache{};
   absl::flat_hash_map<uint64_t, uint32_t> numbers;
+  Interner strings;
+  Buffer<uint32_t> string_ids;
   absl::flat_hash_map<Value, uint32_t, Value::Hasher> others;
+
+  // With many strings, each step towards one misses the cache unless it is started early.
+  void Prefetch(const Vector& vector, Indexes rows, size_t at) const {
+    const auto extra = [&](size_t ahead) -> const Value* {
+      const uint32_t code = at + ahead < rows.size() ? vector.codes[rows[at + ahead]] : 0;
+      const uint32_t first = vector.first_extra();
+      return code < first ? nullptr : &vector.extras->values[code - first];
+    };
+    __builtin_prefetch(extra(16));
+    if (const Value* value = extra(8); value != nullptr && value->is(Value::Kind::kString)) {
+      strings.PrefetchSlot(Interner::Hash(value->text()));
+    }
+  }
 };
 
 ValueIndex::ValueIndex(const Dictionary* dictionary, Normalizer normalize)
@@ -63,7 +79,9 @@ Buffer<uint32_t> ValueIndex::Encode(const Vector& vector) {
   if (LookUp({seen, vector.code_limit()}, vector.codes, ids)) return result;
   const uint32_t entries =
       vector.dictionary == values_.dictionary ? vector.first_extra() - kFirstEntry : 0;
-  for (const uint32_t row : FindCode(result, CodeMap::kUnknown)) {
+  const Buffer<uint32_t> unknown = FindCode(result, CodeMap::kUnknown);
+  for (size_t at = 0; at < unknown.size(); ++at) {
+    const uint32_t row = unknown[at];
     const uint32_t code = codes[row];
     if (code - kFirstEntry < entries) {
       ids[row] = seen[code] = EncodeCode(code);
@@ -72,6 +90,7 @@ Buffer<uint32_t> ValueIndex::Encode(const Vector& vector) {
     } else if (code == kDateCode) {
       ids[row] = EncodeRow(vector, row);
     } else {
+      tables_->Prefetch(vector, unknown, at);
       if (seen[code] == CodeMap::kUnknown) seen[code] = EncodeRow(vector, row);
       ids[row] = seen[code];
     }
@@ -83,13 +102,13 @@ uint32_t ValueIndex::EncodeRow(const Vector& vector, size_t row) {
   const uint32_t code = vector.codes[row];
   if (code < vector.first_extra()) return Encode(vector.At(row));
   const Value& value = vector.extras->values[code - vector.first_extra()];
-  if (!value.is(Value::Kind::kJson) && !value.is(Value::Kind::kString)) return Encode(value);
+  if (!value.is(Value::Kind::kJson)) return Encode(value);
   // Stored lists repeat, and finding their text is much cheaper than parsing it.
   if (const auto known = tables_->others.find(value); known != tables_->others.end()) {
     return known->second;
   }
   const uint32_t id = Encode(value);
-  if (value.nested()) tables_->others.emplace(value, id);
+  tables_->others.emplace(value, id);
   return id;
 }
 
@@ -107,7 +126,9 @@ inline uint32_t ValueIndex::EncodeCode(uint32_t code) {
 }
 
 uint32_t ValueIndex::Encode(const Value& value) {
-  Value normal = normalize_ ? normalize_(value) : value;
+  const bool changes = normalize_ != nullptr && !value.is(Value::Kind::kString);
+  const Value changed = changes ? normalize_(value) : Value();
+  const Value& normal = changes ? changed : value;
   if (normal.is(Value::Kind::kNumber)) {
     const auto [place, added] =
         tables_->numbers.try_emplace(std::bit_cast<uint64_t>(normal.number()), size());
@@ -119,12 +140,17 @@ uint32_t ValueIndex::Encode(const Value& value) {
       return EncodeCode(kFirstEntry + *entry);
     }
   }
-  const auto [place, added] = tables_->others.try_emplace(normal, size());
-  if (!added) return place->second;
+  if (normal.is(Value::Kind::kString) && normal.text().size() <= Interner::kLongestText) {
+    const uint32_t entry = tables_->strings.Add(normal.text());
+    if (entry < tables_->string_ids.size()) return tables_->string_ids[entry];
+    tables_->string_ids.push_back(size());
+  } else if (const auto [place, added] = tables_->others.try_emplace(normal, size()); !added) {
+    return place->second;
+  }
   if (normal.is(Value::Kind::kDate)) return Add(kDateCode, normal.number());
   if (!extras_) values_.extras = extras_ = std::make_shared<Extras>();
   has_nested_ = has_nested_ || normal.nested();
-  extras_->values.push_back(std::move(normal));
+  extras_->values.push_back(normal);
   return Add(values_.code_limit() - 1, 0);
 }
 
