@@ -57,7 +57,7 @@ void Occurrences::Build(const BasketRows& rows, ItemRange range) {
 void SortItems(std::span<uint32_t> items) {
   constexpr size_t kLongest = 96;
   constexpr size_t kLanes = 8;
-  if (items.size() > kLongest) return std::ranges::sort(items);
+  if (items.size() > kLongest) return std::sort(items.begin(), items.end());
   std::array<int32_t, kLongest + kLanes> copy;
   std::ranges::copy(items, copy.begin());
   std::fill_n(copy.begin() + items.size(), kLanes, INT32_MAX);

@@ -46,7 +46,7 @@ class RowMerger {
   void Add(Indexes items, uint32_t weight);
 
   const BasketRows& rows() const { return rows_; }
-  size_t size() const { return size_; }
+  BasketRows Release() && { return std::move(rows_); }
 
  private:
   struct Slot {

@@ -5,8 +5,6 @@
 namespace quern::mining {
 namespace {
 
-constexpr uint64_t kLargestCube = 4096;
-
 // Saturates at UINT64_MAX.
 uint64_t Choose(uint64_t from, uint64_t chosen) {
   __uint128_t ways = 1;
@@ -36,15 +34,17 @@ Search::Search(const Goal& goal, uint32_t item_count, CubeSink* sink, uint64_t m
       fixed_(item_count),
       optional_(item_count) {}
 
-// Large cubes are halved, so that their work can be shared out and cut short.
+// Large cubes are cut up, so that their work can be shared out and cut short.
 void Search::Deliver(size_t optional, uint32_t count, uint64_t itemsets) {
-  while (itemsets > kLargestCube && wants(count)) {
-    --optional;
-    const Step step(*this, optional_[optional]);
-    Deliver(optional, count, CountItemsets(fixed_size_, optional, goal_));
-    itemsets = CountItemsets(fixed_size_ - 1, optional, goal_);
-  }
   if (itemsets == 0 || !wants(count)) return;
+  if (optional > Cube::kMostOptional) {
+    Deliver(Cube::kMostOptional, count, CountItemsets(fixed_size_, Cube::kMostOptional, goal_));
+    for (size_t last = Cube::kMostOptional; last < optional && wants(count); ++last) {
+      const Step step(*this, optional_[last]);
+      Deliver(last, count, CountItemsets(fixed_size_, last, goal_));
+    }
+    return;
+  }
   const Cube cube = {{fixed_.data(), fixed_size_}, {optional_.data(), optional}, count};
   least_wanted_ = std::max(least_wanted_, sink_->Take(cube, itemsets));
   if (!is(Family::kMaximal)) goal_.min_count = least_wanted_;

@@ -31,6 +31,8 @@ struct Goal {
 
 // Itemsets that have one count: `fixed` with any subset of `optional`, within a goal's sizes.
 struct Cube {
+  static constexpr size_t kMostOptional = 12;
+
   Indexes fixed;
   Indexes optional;
   uint32_t count = 0;
@@ -42,7 +44,7 @@ uint64_t CountItemsets(size_t fixed, size_t optional, const Goal& goal);
 class CubeSink {
  public:
   virtual ~CubeSink() = default;
-  // The cube has `itemsets` itemsets, from 1 to a few thousand. Returns the least count that is
+  // The cube has `itemsets` itemsets, at least one. Returns the least count that is
   // still wanted, which never falls.
   virtual uint32_t Take(const Cube& cube, uint64_t itemsets) = 0;
 };

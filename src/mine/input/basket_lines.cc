@@ -1,0 +1,206 @@
+#include "mine/input/basket_lines.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
+#include <algorithm>
+
+namespace quern::mining {
+namespace {
+
+constexpr size_t kSampleBytes = 256 << 10;
+
+// A comma is often part of a name, so the other separators count double.
+char DetectSeparator(std::string_view head, std::string& doubt) {
+  constexpr std::string_view kSeparators = "\t;|,";
+  head = head.substr(0, kSampleBytes);
+  if (std::ranges::none_of(kSeparators, [&](char mark) { return absl::StrContains(head, mark); })) {
+    return ' ';
+  }
+  std::array<size_t, kSeparators.size()> lines = {};
+  size_t spaced = 0;
+  ForEachLine(head, [&](std::string_view line) {
+    std::array<bool, kSeparators.size()> seen = {};
+    bool quoted = false;
+    line = Trim(line);
+    for (const char byte : line) {
+      quoted ^= byte == '"';
+      for (size_t i = 0; i < seen.size(); ++i) seen[i] |= byte == kSeparators[i] && !quoted;
+    }
+    for (size_t i = 0; i < seen.size(); ++i) lines[i] += seen[i] ? (kSeparators[i] == ',' ? 1 : 2) : 0;
+    spaced += absl::StrContains(line, ' ');
+  });
+  const auto* const best = std::ranges::max_element(lines);
+  if (*best == 0) return ' ';
+  const char separator = kSeparators[best - lines.begin()];
+  if (*best * 10 < spaced) {
+    doubt = fmt::format("items are split at {:?}, which few lines have. For spaces, give --separator space",
+                        separator);
+  }
+  return separator;
+}
+
+bool LooksLikeOrderLines(std::string_view head) {
+  const std::string first = absl::AsciiStrToLower(head.substr(0, head.find('\n')));
+  const auto has = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](auto word) { return absl::StrContains(first, word); });
+  };
+  return has({"order", "invoice", "transaction", "basket", "receipt", "lineitem"}) &&
+         has({"item", "product", "sku", "stock"});
+}
+
+class LineSplitter {
+ public:
+  explicit LineSplitter(BasketLines& out) : out_(out) {}
+
+  void set_separator(char separator) {
+    separator_ = separator;
+    stops_ = {};
+    stops_['\n'] = stops_[static_cast<uint8_t>(separator)] = true;
+    stops_['\t'] = stops_['\r'] = separator == ' ';
+    stops_['\t'] |= separator == '\t';
+  }
+
+  void Split(const TextChunk& chunk) {
+    const char* at = chunk.text.data();
+    const char* const end = at + chunk.text.size();
+    out_.items.resize(chunk.text.size() / 2 + 1);
+    out_.ends.clear();
+    uint32_t* const items = out_.items.data();
+    size_t size = 0;
+    size_t line_start = 0;
+    while (at < end) {
+      const char* const start = at;
+      while (at < end && !stops_[static_cast<uint8_t>(*at)]) ++at;
+      std::string_view text(start, at);
+      if (separator_ != ' ') text = Trim(text);
+      if (text.starts_with('"')) text = Unquote(chunk, text.data(), at);
+      if (!text.empty()) items[size++] = Number(chunk, start, text);
+      if ((at == end || *at == '\n' || at + 1 == end) && size > line_start) {
+        out_.ends.push_back(line_start = size);
+      }
+      ++at;
+    }
+    out_.items.resize(size);
+  }
+
+ private:
+  uint32_t Number(const TextChunk& chunk, const char* where, std::string_view text) {
+    if (text.size() > Interner::kLongestText) chunk.Fail(where, "an item is longer than 16 MiB");
+    const size_t known = out_.texts.size();
+    const uint32_t number = out_.texts.Add(text);
+    if (number == known) {
+      if (absl::StrContains(text, '\0')) chunk.Fail(where, "this is not a file of text");
+      if (!IsUtf8(text)) chunk.Fail(where, kNotUtf8);
+    }
+    return number;
+  }
+
+  // Leaves `at` on what ends the item. As in a spreadsheet, text after the last quote is kept.
+  std::string_view Unquote(const TextChunk& chunk, const char* quote, const char*& at) {
+    const char* const end = chunk.text.data() + chunk.text.size();
+    unquoted_.clear();
+    for (at = quote + 1;; ++at) {
+      if (at == end || *at == '\n') chunk.Fail(quote, "a quote is not closed on its line");
+      if (*at == '"' && (++at == end || *at != '"')) break;
+      unquoted_ += *at;
+    }
+    for (; at < end && !stops_[static_cast<uint8_t>(*at)]; ++at) unquoted_ += *at;
+    return Trim(unquoted_);
+  }
+
+  BasketLines& out_;
+  char separator_ = ' ';
+  std::array<bool, 256> stops_ = {};
+  std::string unquoted_;
+};
+
+class BasketLineSource final : public SourceInput {
+ public:
+  BasketLineSource(Context& context, TextFiles files, std::optional<char> separator)
+      : environment_(context.environment()),
+        files_(std::move(files)),
+        separator_(separator),
+        item_(context.NewColumn(kStrings | kLooseStrings)),
+        first_(context.NewColumn(kBooleans)) {}
+
+  Shape shape() const override { return Shape::Object({{"item", item_}, {"first", first_}}); }
+  std::vector<uint64_t> SplitRows() const override { return files_.SplitBytes(); }
+  std::string Fingerprint() const override { return FingerprintOf(files_.files()); }
+  std::string Describe() const override { return "baskets in " + DescribeFiles(files_.files()); }
+
+  uint64_t Read(const TaskInput& task, const TakeBatch& take) override {
+    const auto extras = std::make_shared<Extras>();
+    uint64_t baskets = 0;
+    const auto pass = [&](const BasketLines& lines) {
+      while (extras->values.size() < lines.texts.size()) {
+        extras->values.push_back(Value::String(lines.texts.texts()[extras->values.size()]));
+      }
+      Vector items = {.codes = lines.items, .extras = extras};
+      for (uint32_t& code : items.codes) code += kFirstEntry;
+      Vector firsts = {.codes = Buffer<uint32_t>(lines.items.size() + 1, uint32_t{kFalseCode})};
+      firsts.codes[0] = kTrueCode;
+      for (const uint32_t end : lines.ends) firsts.codes[end] = kTrueCode;
+      firsts.codes.pop_back();
+      ColumnBatch batch(lines.items.size());
+      batch.Set(item_.column, std::move(items));
+      batch.Set(first_.column, std::move(firsts));
+      baskets += lines.ends.size();
+      return take(std::move(batch));
+    };
+    ReadBasketLines(files_, task.index, separator_, pass,
+                    [&](std::string note) { environment_.notes.push_back(std::move(note)); });
+    return baskets;
+  }
+
+ private:
+  const TaskEnvironment& environment_;
+  const TextFiles files_;
+  const std::optional<char> separator_;
+  const Shape item_;
+  const Shape first_;
+};
+
+}  // namespace
+
+void ReadBasketLines(const TextFiles& files, size_t split, std::optional<char> separator,
+                     const std::function<bool(const BasketLines&)>& take,
+                     const std::function<void(std::string)>& note) {
+  BasketLines lines;
+  LineSplitter splitter(lines);
+  std::string doubt;
+  const auto recognise = [&](std::string_view head) {
+    TextLayout layout = LineLayout();
+    const std::string_view first = Trim(head.substr(0, head.find('\n')));
+    if (first.size() == 5 && first.starts_with("sep=")) {  // As Excel reads it.
+      layout.header_end = std::min(head.find('\n'), head.size() - 1) + 1;
+      splitter.set_separator(separator.value_or(first.back()));
+    } else {
+      splitter.set_separator(separator ? *separator : DetectSeparator(head, doubt));
+    }
+    if (LooksLikeOrderLines(head)) {
+      doubt = "each line is read as a basket. For order lines, give --basket and --item";
+    }
+    return layout;
+  };
+  files.Read(split, recognise, [&](const TextChunk& chunk) {
+    if (!doubt.empty()) note(fmt::format("{}: {}.", chunk.file, std::exchange(doubt, {})));
+    splitter.Split(chunk);
+    return take(lines);
+  });
+}
+
+std::shared_ptr<SourceInput> MakeBasketLineSource(Context& context, const Value& options) {
+  std::vector<std::string> patterns;
+  const Value paths = options.Member("paths");
+  for (const Value& path : paths.items()) patterns.push_back(path.text());
+  const Value encoding = options.Member("encoding");
+  const Value separator = options.Member("separator");
+  TextFileOptions reading = {.split_bytes = context.environment().split_rows * 8};
+  if (!encoding.nullish()) reading.encoding = encoding.text();
+  return std::make_shared<BasketLineSource>(
+      context, TextFiles(FindFiles(patterns, context.environment()), std::move(reading)),
+      separator.nullish() ? std::nullopt : std::optional(separator.text()[0]));
+}
+
+}  // namespace quern::mining

@@ -1,0 +1,101 @@
+// The method fpgrowth: each task mines the itemsets whose rarest item is in its range, from the
+// baskets that hold such an item. So every count is complete in one task, and nothing is summed.
+#include "mine/results/findings.h"
+#include "mine/stages/row_blocks.h"
+#include "mine/stages/stages.h"
+
+namespace quern::mining {
+namespace {
+
+std::unique_ptr<Miner> LoadMiner(const TaskInput& task, const Catalog& catalog) {
+  if (!catalog.sharded) {
+    BasketRows rows;
+    RowBlock::ForEach(task, [&](Indexes items, uint32_t weight) { rows.Add(items, weight); });
+    return std::make_unique<Miner>(std::move(rows), catalog.frequent_counts(),
+                                   ItemRange{0, catalog.frequent});
+  }
+  RowMerger rows;
+  RowBlock::ForEach(task, [&](Indexes items, uint32_t weight) { rows.Add(items, weight); });
+  return std::make_unique<Miner>(std::move(rows).Release(), catalog.frequent_counts(),
+                                 catalog.ranges[task.index]);
+}
+
+// The items that are most often with each item. Ties are in the order of their texts.
+void FindCompanions(const Job& job, const Catalog& catalog, ItemRange range, Miner& miner,
+                    FindingWriter& writer) {
+  std::vector<Extension> best;
+  Buffer<uint32_t> words;
+  for (uint32_t item = range.first; item < range.end; ++item) {
+    const Buffer<Extension>& all = miner.Companions(item, catalog.min_count);
+    best.resize(std::min<size_t>(all.size(), job.options.top));
+    std::partial_sort_copy(all.begin(), all.end(), best.begin(), best.end(),
+                           [&](Extension a, Extension b) {
+                             if (a.count != b.count) return a.count > b.count;
+                             return catalog.places[a.item] < catalog.places[b.item];
+                           });
+    words.clear();
+    for (const Extension other : best) words.insert(words.end(), {other.item, other.count});
+    writer.Add({{&item, 1}, words, catalog.counts[item]});
+  }
+}
+
+}  // namespace
+
+void ProjectBaskets(Job& job, const TaskInput& task, BlockSink& out) {
+  const Catalog& catalog = job.Carry(task, out);
+  if (task.index == 0) PutBlock(out, Tag::kNothing, catalog.ranges.size() - 1);
+  const BasketRows rows = RankedRows(task, 2).Release();
+  RowBlock block;
+  if (!catalog.sharded) {
+    for (size_t row = 0; row < rows.end(); row = rows.next(row)) {
+      block.Add(rows.items(row), rows.weight(row));
+    }
+    return block.Put(out, kEveryTask);
+  }
+
+  // A task needs a basket up to the last of its items, unless rarer items can prove a set not
+  // closed or not maximal, or be companions.
+  const bool whole =
+      job.options.family != Family::kFrequent || job.options.target == Target::kCompanions;
+  const Buffer<uint32_t> owners = catalog.Owners();
+  std::vector<std::vector<std::pair<uint32_t, uint32_t>>> prefixes(catalog.ranges.size());
+  for (size_t row = 0; row < rows.end(); row = rows.next(row)) {
+    const Indexes items = rows.items(row);
+    for (size_t size = whole ? 1 : 2; size <= items.size(); ++size) {
+      const uint32_t owner = owners[items[size - 1]];
+      if (size < items.size() && owners[items[size]] == owner) continue;
+      prefixes[owner].emplace_back(row, whole ? items.size() : size);
+    }
+  }
+  for (uint32_t owner = 0; owner < prefixes.size(); ++owner) {
+    for (const auto& [row, size] : prefixes[owner]) {
+      block.Add(rows.items(row).first(size), rows.weight(row));
+    }
+    block.Put(out, owner);
+  }
+}
+
+void GrowPatterns(Job& job, const TaskInput& task, BlockSink& out) {
+  const Catalog& catalog = job.Carry(task, out);
+  // A task that fails may leave the miner half way, so it is put back only at the end.
+  std::unique_ptr<Miner> miner = std::move(job.shared_miner);
+  if (!miner) miner = LoadMiner(task, catalog);
+  const ItemRange range = catalog.ranges[task.index];
+  FindingWriter writer(job, catalog, out, !job.options.derived());
+  if (job.options.target == Target::kCompanions) {
+    FindCompanions(job, catalog, range, *miner, writer);
+  } else {
+    Search search(job.MinedGoal(catalog.min_count), catalog.frequent,
+                  writer.only_counts() ? nullptr : &writer, job.MostMined());
+    try {
+      for (uint32_t item = range.first; item < range.end; ++item) miner->Mine(item, search);
+    } catch (const TooManyItemsets&) {
+      job.Refuse(job.MostMined(), /*mined=*/true);
+    }
+    if (writer.only_counts()) writer.AddCounted(search.found());
+  }
+  writer.Finish();
+  if (!catalog.sharded) job.shared_miner = std::move(miner);
+}
+
+}  // namespace quern::mining
