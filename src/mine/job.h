@@ -93,6 +93,8 @@ T DecodeBlock(const Block& block) {
 void PutPacked(ByteWriter& writer, Indexes numbers);
 Buffer<uint32_t> GetPacked(ByteReader& reader);
 
+class ResultLines;
+
 class Job {
  public:
   Job(const Options& options, const TaskEnvironment& environment)
@@ -121,6 +123,7 @@ class Job {
   const TaskEnvironment& environment;
   // Over the blocks that every mining task gets, if they are not sharded.
   std::unique_ptr<Miner> shared_miner;
+  std::shared_ptr<ResultLines> result_lines;
 
  private:
   std::optional<Catalog> catalog_;

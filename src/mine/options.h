@@ -16,7 +16,7 @@ enum class Method : uint8_t { kAuto, kFpGrowth, kCombinations };
 enum class Input : uint8_t {
   kArrays,
   kOrderLines,
-  kItems,  // From line_source.h.
+  kItems,  // From input/basket_lines.h.
 };
 enum class Product : uint8_t { kList, kCount, kModel, kEvaluation };
 

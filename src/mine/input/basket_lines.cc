@@ -117,36 +117,30 @@ class LineSplitter {
 
 class BasketLineSource final : public SourceInput {
  public:
-  BasketLineSource(Context& context, TextFiles files, std::optional<char> separator)
+  BasketLineSource(Context& context, TextFiles files, std::optional<char> separator, bool by_item)
       : environment_(context.environment()),
         files_(std::move(files)),
         separator_(separator),
-        item_(context.NewColumn(kStrings | kLooseStrings)),
+        by_item_(by_item),
+        value_(context.NewColumn(by_item ? kStrings | kLooseStrings : kObjects)),
         first_(context.NewColumn(kBooleans)) {}
 
-  Shape shape() const override { return Shape::Object({{"item", item_}, {"first", first_}}); }
+  Shape shape() const override {
+    return by_item_ ? Shape::Object({{"item", value_}, {"first", first_}}) : value_;
+  }
   std::vector<uint64_t> SplitRows() const override { return files_.SplitBytes(); }
   std::string Fingerprint() const override { return FingerprintOf(files_.files()); }
   std::string Describe() const override { return "baskets in " + DescribeFiles(files_.files()); }
 
   uint64_t Read(const TaskInput& task, const TakeBatch& take) override {
-    const auto extras = std::make_shared<Extras>();
+    const auto texts = std::make_shared<Extras>();
     uint64_t baskets = 0;
     const auto pass = [&](const BasketLines& lines) {
-      while (extras->values.size() < lines.texts.size()) {
-        extras->values.push_back(Value::String(lines.texts.texts()[extras->values.size()]));
+      while (texts->values.size() < lines.texts.size()) {
+        texts->values.push_back(Value::String(lines.texts.texts()[texts->values.size()]));
       }
-      Vector items = {.codes = lines.items, .extras = extras};
-      for (uint32_t& code : items.codes) code += kFirstEntry;
-      Vector firsts = {.codes = Buffer<uint32_t>(lines.items.size() + 1, uint32_t{kFalseCode})};
-      firsts.codes[0] = kTrueCode;
-      for (const uint32_t end : lines.ends) firsts.codes[end] = kTrueCode;
-      firsts.codes.pop_back();
-      ColumnBatch batch(lines.items.size());
-      batch.Set(item_.column, std::move(items));
-      batch.Set(first_.column, std::move(firsts));
       baskets += lines.ends.size();
-      return take(std::move(batch));
+      return take(by_item_ ? Items(lines, texts) : Arrays(lines, *texts));
     };
     ReadBasketLines(files_, task.index, separator_, pass,
                     [&](std::string note) { environment_.notes.push_back(std::move(note)); });
@@ -154,10 +148,37 @@ class BasketLineSource final : public SourceInput {
   }
 
  private:
+  ColumnBatch Items(const BasketLines& lines, std::shared_ptr<Extras> texts) const {
+    Vector items = {.codes = lines.items, .extras = std::move(texts)};
+    for (uint32_t& code : items.codes) code += kFirstEntry;
+    Vector firsts = {.codes = Buffer<uint32_t>(lines.items.size() + 1, uint32_t{kFalseCode})};
+    firsts.codes[0] = kTrueCode;
+    for (const uint32_t end : lines.ends) firsts.codes[end] = kTrueCode;
+    firsts.codes.pop_back();
+    ColumnBatch batch(lines.items.size());
+    batch.Set(value_.column, std::move(items));
+    batch.Set(first_.column, std::move(firsts));
+    return batch;
+  }
+
+  ColumnBatch Arrays(const BasketLines& lines, const Extras& texts) const {
+    Value::Array baskets;
+    uint32_t at = 0;
+    for (const uint32_t end : lines.ends) {
+      Value::Array items;
+      for (; at < end; ++at) items.push_back(texts.values[lines.items[at]]);
+      baskets.push_back(Value::MakeArray(std::move(items)));
+    }
+    ColumnBatch batch(baskets.size());
+    batch.Set(value_.column, Vector::Of(std::move(baskets)));
+    return batch;
+  }
+
   const TaskEnvironment& environment_;
   const TextFiles files_;
   const std::optional<char> separator_;
-  const Shape item_;
+  const bool by_item_;
+  const Shape value_;
   const Shape first_;
 };
 
@@ -170,7 +191,7 @@ void ReadBasketLines(const TextFiles& files, size_t split, std::optional<char> s
   LineSplitter splitter(lines);
   std::string doubt;
   const auto recognise = [&](std::string_view head) {
-    TextLayout layout = LineLayout();
+    TextLayout layout = {std::make_shared<LineCutter>()};
     const std::string_view first = Trim(head.substr(0, head.find('\n')));
     if (first.size() == 5 && first.starts_with("sep=")) {  // As Excel reads it.
       layout.header_end = std::min(head.find('\n'), head.size() - 1) + 1;
@@ -200,7 +221,8 @@ std::shared_ptr<SourceInput> MakeBasketLineSource(Context& context, const Value&
   if (!encoding.nullish()) reading.encoding = encoding.text();
   return std::make_shared<BasketLineSource>(
       context, TextFiles(FindFiles(patterns, context.environment()), std::move(reading)),
-      separator.nullish() ? std::nullopt : std::optional(separator.text()[0]));
+      separator.nullish() ? std::nullopt : std::optional(separator.text()[0]),
+      !options.Member("byItem").nullish());
 }
 
 }  // namespace quern::mining

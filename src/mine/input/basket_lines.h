@@ -32,8 +32,8 @@ void ReadBasketLines(const TextFiles& files, size_t split, std::optional<char> s
                      const std::function<bool(const BasketLines&)>& take,
                      const std::function<void(std::string)>& note);
 
-// The source of `quern mine`. It yields {item, first} for each item, where `first` says whether
-// the item starts a basket.
+// quern.baskets, which yields arrays. Just before a mining step it has the option `byItem`, and
+// then yields {item, first} for each item, where `first` says whether the item starts a basket.
 std::shared_ptr<SourceInput> MakeBasketLineSource(Context& context, const Value& options);
 
 }  // namespace quern::mining
