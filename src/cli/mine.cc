@@ -25,9 +25,9 @@ void Refuse(bool wrong, std::string_view reason) {
 // Whether the name says that a file holds nested records, or arrays, and not cells of text.
 bool IsNested(std::string_view path) {
   const std::string name = absl::AsciiStrToLower(std::filesystem::path(path).filename().string());
-  return std::ranges::any_of(std::array{".json", ".ndjson", ".parquet"}, [&](const char* extension) {
-    return name.find(extension) != std::string::npos;
-  });
+  return std::ranges::any_of(
+      std::array{".json", ".ndjson", ".parquet"},
+      [&](const char* extension) { return name.find(extension) != std::string::npos; });
 }
 
 std::vector<std::pair<std::string_view, std::string>> Words(
@@ -42,8 +42,11 @@ std::vector<std::pair<std::string_view, std::string>> Words(
 Flag SeparatorFlag(std::optional<char>& separator) {
   return {"--separator", "CHAR", "One character, space or tab (default: found from the file)",
           [&separator](const std::string& text) {
-            const std::string meant = text == "space" ? " " : text == "tab" || text == "\\t" ? "\t" : text;
-            Refuse(meant.size() != 1 || meant == "\"" || (meant != "\t" && !absl::ascii_isprint(meant[0])),
+            const std::string meant = text == "space"                  ? " "
+                                      : text == "tab" || text == "\\t" ? "\t"
+                                                                       : text;
+            Refuse(meant.size() != 1 || meant == "\"" ||
+                       (meant != "\t" && !absl::ascii_isprint(meant[0])),
                    "it must be one character, space or tab");
             separator = meant[0];
           }};
@@ -73,16 +76,19 @@ void MineCommand::FractionOption(Flags& flags, std::string flag, std::string opt
 }
 
 void MineCommand::Declare(Flags& flags) {
-  flags.List("PATH", "", "Files, folders or globs, or - for standard input", paths_).required = true;
+  flags.List("PATH", "", "Files, folders or globs, or - for standard input", paths_).required =
+      true;
   flags.Choice("--target", "What to find (default: frequent, or rules for a model)", target_,
                Words({"pairs", "frequent", "closed", "maximal", "rules", "together"}));
-  CountOption(flags, "--min-count", "minCount", "In at least N baskets (default: chosen and shown)");
+  CountOption(flags, "--min-count", "minCount",
+              "In at least N baskets (default: chosen and shown)");
   FractionOption(flags, "--min-support", "minSupport", "In at least this share of the baskets");
   FractionOption(flags, "--min-confidence", "minConfidence",
                  "Of a rule (default: 0.5, or 0.02 for a model)");
   CountOption(flags, "--min-size", "minSize", "The fewest items in an itemset or a rule");
   CountOption(flags, "--max-size", "maxSize", "The most items in an itemset or a rule");
-  CountOption(flags, "--max-consequent", "maxConsequent", "The most items after a rule's arrow (default: 1)");
+  CountOption(flags, "--max-consequent", "maxConsequent",
+              "The most items after a rule's arrow (default: 1)");
   flags.Choice("--method", "Default: auto", method_, Words({"auto", "fpgrowth", "combinations"}));
   flags.Switch("--count-only", "Print only the number of results", count_only_);
   CountOption(flags, "--limit", "limit", "Only the N best: by count, or for rules by lift");
@@ -119,18 +125,22 @@ void MineCommand::CheckFlags() {
   Refuse(Has("minCount") && Has("minSupport"), "give --min-count or --min-support, not both");
   Refuse(number("minSize", 1) > number("maxSize", HUGE_VAL), "--min-size is above --max-size");
   Refuse(basket_.has_value() != item_.has_value(), "order lines need both --basket and --item");
-  Refuse((name_ || time_) && !item_, "--name and --time need order lines: give --basket and --item");
+  Refuse((name_ || time_) && !item_,
+         "--name and --time need order lines: give --basket and --item");
   Refuse(time_ && !Has("holdout"), "--time is for --holdout");
-  Refuse(of_rules && target_ != "rules", "--min-confidence and --max-consequent need --target rules");
+  Refuse(of_rules && target_ != "rules",
+         "--min-confidence and --max-consequent need --target rules");
   Refuse(recommends && target_ != "rules", "a model is made of rules or pairs; leave out --target");
   Refuse(recommends && number("maxConsequent", 1) != 1, "a model's rules have one consequent");
   Refuse(recommends && count_only_, "--count-only does not go with --save or --holdout");
   Refuse(save_ && Has("holdout"), "--holdout only tests; run again without it to --save a model");
   Refuse(save_ && runner_.output().has_path(), "--save writes only the model, so it takes no -o");
-  Refuse(number("holdout", 0.5) == 0 || number("holdout", 0.5) == 1, "--holdout must be between 0 and 1");
+  Refuse(number("holdout", 0.5) == 0 || number("holdout", 0.5) == 1,
+         "--holdout must be between 0 and 1");
   Refuse(Has("top") && target_ != "together" && !Has("holdout"),
          "--top is for --target together and --holdout; --limit gives the best results");
-  Refuse(Has("holdout") && number("top", 1) > mining::kMostRecommendations, "--top can be at most 1000");
+  Refuse(Has("holdout") && number("top", 1) > mining::kMostRecommendations,
+         "--top can be at most 1000");
   Refuse(target_ == "together" && (Has("minSize") || Has("maxSize") || !method_.empty()),
          "--target together takes no sizes and no --method");
 }
@@ -164,7 +174,9 @@ QuerySpec MineCommand::Spec(const std::vector<std::string>& paths) const {
   }
   Value::Array names;
   for (const std::string& path : paths) names.push_back(Value::String(path));
-  const std::string_view method = itemsets ? "itemsets" : target_ == "rules" ? "rules" : "boughtTogether";
+  const std::string_view method = itemsets             ? "itemsets"
+                                  : target_ == "rules" ? "rules"
+                                                       : "boughtTogether";
   const Value params =
       Value::MakeObject({{"source", Value::String(item_ || nested ? "files" : "baskets")},
                          {"paths", Value::MakeArray(std::move(names))},

@@ -10,7 +10,8 @@ namespace {
 
 class RecommendCommand : public Command {
   void Declare(Flags& flags) override {
-    flags.List("ITEM", "", "The items in the basket; with none, the most popular are shown", items_);
+    flags.List("ITEM", "", "The items in the basket; with none, the most popular are shown",
+               items_);
     flags.Text("--model", "FILE", "Saved by quern mine --save", model_).required = true;
     flags.Count("--top", "How many items to recommend (default: 10)", top_, 1,
                 mining::kMostRecommendations);
@@ -69,7 +70,9 @@ class RecommendCommand : public Command {
     }
   }
 
-  static void Note(const std::string& text) { fmt::print(stderr, "{}\n", EscapeControls(text, "")); }
+  static void Note(const std::string& text) {
+    fmt::print(stderr, "{}\n", EscapeControls(text, ""));
+  }
 
   std::vector<std::string> items_;
   std::vector<std::string> paths_;

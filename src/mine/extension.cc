@@ -29,7 +29,8 @@ void ByMethod(Job& job, const TaskInput& task, BlockSink& out) {
 std::vector<NamedStage> StagesOf(const Options& options) {
   std::vector<NamedStage> stages;
   if (options.input == Input::kOrderLines) {
-    stages = {{"plan orders", PlanOrders}, {"spread orders", SpreadOrders}, {"join orders", JoinOrders}};
+    stages = {
+        {"plan orders", PlanOrders}, {"spread orders", SpreadOrders}, {"join orders", JoinOrders}};
   }
   if (options.product == Product::kEvaluation) stages.push_back({"hold out", HoldOut});
   stages.push_back({"rank items", RankItems});
@@ -38,8 +39,8 @@ std::vector<NamedStage> StagesOf(const Options& options) {
   if (options.derived()) {
     stages.push_back({"plan subsets", PlanSubsets});
     stages.push_back({"spread itemsets", SpreadItemsets});
-    stages.push_back({options.target == Target::kRules ? "make rules" : "drop implied sets",
-                      DeriveFromSubsets});
+    stages.push_back(
+        {options.target == Target::kRules ? "make rules" : "drop implied sets", DeriveFromSubsets});
   }
   stages.push_back({"collect", CollectFindings});
   return stages;
@@ -83,7 +84,8 @@ class ResultInput final : public StageInput {
     for (size_t first = 0; first < elements.size(); first += step) {
       const auto some = std::span(elements).subspan(first, std::min(step, elements.size() - first));
       ColumnBatch batch(some.size());
-      batch.Set(column_.column, Vector::Of({std::move_iterator(some.begin()), std::move_iterator(some.end())}));
+      batch.Set(column_.column,
+                Vector::Of({std::move_iterator(some.begin()), std::move_iterator(some.end())}));
       if (!take(std::move(batch))) break;
     }
     return elements.size();
@@ -120,7 +122,8 @@ Value MineBatch(const TaskEnvironment& environment, const Value& argument) {
   options.most_results = kMostInScript;
   Job job(options, environment);
   BlockList out;
-  PageBuilder builder(options, job.task_words(), [&](const Page& page) { page.Put(out, kEveryTask); });
+  PageBuilder builder(options, job.task_words(),
+                      [&](const Page& page) { page.Put(out, kEveryTask); });
   const Value baskets = argument.Member("baskets");
   for (const Value& basket : baskets.items()) {
     AddArray(basket, builder);
@@ -135,13 +138,14 @@ Value MineBatch(const TaskEnvironment& environment, const Value& argument) {
     std::vector<std::vector<Block>> own(1);
     for (Block& block : std::exchange(out.blocks, {})) {
       own.resize(std::max<size_t>(own.size(), block.partition + 1));
-      (block.route == Block::Route::kAll ? shared : own[block.partition]).push_back(std::move(block));
+      (block.route == Block::Route::kAll ? shared : own[block.partition])
+          .push_back(std::move(block));
     }
     const size_t shared_size = shared.size();
     for (uint32_t index = 0; index < own.size(); ++index) {
       shared.resize(shared_size);
       std::ranges::move(own[index], std::back_inserter(shared));
-      stage.run(job, {.index = index, .blocks = shared}, out);
+      stage.run(job, {.index = index, .blocks = shared, .verdicts = Verdicts()}, out);
     }
   }
   Value::Array elements;

@@ -111,8 +111,8 @@ void Forward(BlockSink& out, Block block, std::optional<uint32_t> partition) {
   out.Put(std::move(block));
 }
 
-std::vector<const Block*> BlocksOf(const TaskInput& task, Tag tag) {
-  std::vector<const Block*> blocks;
+Blocks BlocksOf(const TaskInput& task, Tag tag) {
+  Blocks blocks;
   for (const Block& block : task.blocks) {
     if (block.first_key.starts_with(static_cast<char>(tag))) blocks.push_back(&block);
   }
@@ -169,8 +169,9 @@ void Job::Refuse(uint64_t most, bool mined) const {
   if (options.target == Target::kItemsets && options.family == Family::kFrequent) {
     advice += ", and the targets closed and maximal leave out the sets that others imply";
   }
-  throw Error(ErrorCode::kSizeLimit, "too many results: more than {} {} have a count of {} or more. {}",
-              FormatCount(most), rules && !mined ? "rules" : "itemsets",
+  throw Error(ErrorCode::kSizeLimit,
+              "too many results: more than {} {} have a count of {} or more. {}", FormatCount(most),
+              rules && !mined ? "rules" : "itemsets",
               FormatCount(catalog_ ? catalog_->min_count : 1), advice);
 }
 

@@ -71,7 +71,7 @@ enum class Tag : char {
   kRanks = 'r',
   kRows = 'b',
   kFindings = 'f',
-  kNumber = 'n',  // Only its `rows`.
+  kNumber = 'n',   // Only its `rows`.
   kNothing = '-',  // It makes its partition's task exist.
 };
 
@@ -81,7 +81,8 @@ void PutBlock(BlockSink& out, Tag tag, std::optional<uint32_t> partition, uint64
               std::string bytes = {});
 // Hands a block on without reading it.
 void Forward(BlockSink& out, Block block, std::optional<uint32_t> partition);
-std::vector<const Block*> BlocksOf(const TaskInput& task, Tag tag);
+using Blocks = std::vector<const Block*>;
+Blocks BlocksOf(const TaskInput& task, Tag tag);
 
 template <typename T>
 T DecodeBlock(const Block& block) {

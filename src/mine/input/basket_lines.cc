@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+
 namespace quern::mining {
 namespace {
 
@@ -27,15 +29,17 @@ char DetectSeparator(std::string_view head, std::string& doubt) {
       quoted ^= byte == '"';
       for (size_t i = 0; i < seen.size(); ++i) seen[i] |= byte == kSeparators[i] && !quoted;
     }
-    for (size_t i = 0; i < seen.size(); ++i) lines[i] += seen[i] ? (kSeparators[i] == ',' ? 1 : 2) : 0;
+    for (size_t i = 0; i < seen.size(); ++i)
+      lines[i] += seen[i] ? (kSeparators[i] == ',' ? 1 : 2) : 0;
     spaced += absl::StrContains(line, ' ');
   });
   const auto* const best = std::ranges::max_element(lines);
   if (*best == 0) return ' ';
   const char separator = kSeparators[best - lines.begin()];
   if (*best * 10 < spaced) {
-    doubt = fmt::format("items are split at {:?}, which few lines have. For spaces, give --separator space",
-                        separator);
+    doubt = fmt::format(
+        "items are split at {:?}, which few lines have. For spaces, give --separator space",
+        separator);
   }
   return separator;
 }

@@ -28,7 +28,8 @@ void RuleList::Add(Indexes antecedent, uint32_t consequent, uint32_t count,
   std::sort(words_.insert(words_.end(), antecedent.begin(), antecedent.end()), words_.end());
 }
 
-// Nodes are made breadth first. Each takes over its share of `order`, and sorts it by the next item.
+// Nodes are made breadth first. Each takes over its share of `order`, and sorts it by the next
+// item.
 RuleTrie::RuleTrie(const RuleList& rules, uint32_t item_count) : item_count_(item_count) {
   struct Entry {
     uint64_t key;

@@ -49,7 +49,8 @@ void Ranking::Add(const Finding& finding) {
 
 void Ranking::AddOne(Finding finding) {
   double score = finding.count;
-  if (target_ == Target::kRules) score /= static_cast<double>(finding.first_count) * finding.second_count;
+  if (target_ == Target::kRules)
+    score /= static_cast<double>(finding.first_count) * finding.second_count;
   if (score < floor_) return;
   entries_.push_back({score, words_.size()});
   finding.AppendTo(words_);
@@ -131,7 +132,8 @@ void FindingWriter::Append(const Finding& finding, uint64_t results) {
 }
 
 void FindingWriter::Flush() {
-  if (rows_ > 0) PutBlock(out_, Tag::kFindings, kEveryTask, std::exchange(rows_, 0), Encode(words_));
+  if (rows_ > 0)
+    PutBlock(out_, Tag::kFindings, kEveryTask, std::exchange(rows_, 0), Encode(words_));
   words_.clear();
 }
 

@@ -9,7 +9,9 @@ namespace {
 
 Value Number(auto number) { return Value::Number(static_cast<double>(number)); }
 
-void PutLine(BlockSink& out, const std::string& json) { out.Put({.bytes = json + "\n", .rows = 1}); }
+void PutLine(BlockSink& out, const std::string& json) {
+  out.Put({.bytes = json + "\n", .rows = 1});
+}
 
 Value ModelHeader(const Options& options, const Catalog& catalog, uint64_t rules) {
   Value::Array items;
@@ -52,7 +54,8 @@ Value Evaluate(std::string_view label, const RuleList& rules, const Options& opt
                             {"coverage", Number(covered / catalog.distinct_items)}});
 }
 
-void WriteEvaluation(const Job& job, const Catalog& catalog, const TaskInput& task, BlockSink& out) {
+void WriteEvaluation(const Job& job, const Catalog& catalog, const TaskInput& task,
+                     BlockSink& out) {
   if (catalog.trials.empty()) {
     throw Error(ErrorCode::kBadInput, "none of the baskets that were held out has two items");
   }

@@ -1,7 +1,6 @@
 #include "mine/search/basket_rows.h"
 
 #include <array>
-#include <numeric>
 
 #include "store/hash.h"
 
@@ -13,7 +12,8 @@ void RowMerger::Add(Indexes items, uint32_t weight) {
   const size_t mask = slots_.size() - 1;
   size_t at = hash & mask;
   for (; slots_[at].row != UINT32_MAX; at = (at + 1) & mask) {
-    if (slots_[at].hash != hash || !std::ranges::equal(rows_.items(slots_[at].row), items)) continue;
+    if (slots_[at].hash != hash || !std::ranges::equal(rows_.items(slots_[at].row), items))
+      continue;
     rows_.words[slots_[at].row] += weight;
     return;
   }
@@ -32,24 +32,6 @@ void RowMerger::Grow() {
     larger[at] = slot;
   }
   slots_ = std::move(larger);
-}
-
-void Occurrences::Build(const BasketRows& rows, ItemRange range) {
-  const auto for_each = [&](const auto& visit) {
-    for (size_t row = 0; row < rows.end(); row = rows.next(row)) {
-      for (const uint32_t item : rows.items(row)) {
-        if (range.contains(item)) visit(item - range.first, row);
-      }
-    }
-  };
-  first_ = range.first;
-  // Each list's start is kept one place late, and filling the list moves it to the next's start.
-  starts_.assign(range.end - range.first + 2, 0U);
-  for_each([&](uint32_t index, size_t) { ++starts_[index + 2]; });
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  rows_.clear();
-  rows_.resize(starts_.back());
-  for_each([&](uint32_t index, size_t row) { rows_[starts_[index + 1]++] = row; });
 }
 
 // An item's place is the number of smaller items. Counting them takes no branch that a processor

@@ -61,22 +61,6 @@ class RowMerger {
   std::vector<Slot> slots_ = std::vector<Slot>(16);
 };
 
-// The rows in which each item of a range occurs.
-class Occurrences {
- public:
-  void Build(const BasketRows& rows, ItemRange range);
-
-  Indexes of(uint32_t item) const {
-    const uint32_t index = item - first_;
-    return {rows_.data() + starts_[index], starts_[index + 1] - starts_[index]};
-  }
-
- private:
-  uint32_t first_ = 0;
-  Buffer<uint32_t> starts_;
-  Buffer<uint32_t> rows_;
-};
-
 // Sorts a basket's items, which are distinct.
 void SortItems(std::span<uint32_t> items);
 

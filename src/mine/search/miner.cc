@@ -1,35 +1,44 @@
 #include "mine/search/miner.h"
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 namespace quern::mining {
 namespace {
 
 // Words and columns cost the same however few of their bits are set. They are used where at least
 // one bit in this many is.
-constexpr uint64_t kSparsestWords = 16;
-constexpr uint64_t kSparsestColumns = 12;
+constexpr uint64_t kSparsestWords = 12;
+constexpr uint64_t kSparsestColumns = 10;
+constexpr size_t kFewItems = 12;
 
 }  // namespace
 
 Miner::Miner(BasketRows rows, Indexes counts, ItemRange owned)
-    : owned_(owned), counter_(counts.size()), places_(counts.size()), bits_(counts.size()) {
-  Level& root = levels_.emplace_back(std::move(rows));
+    : owned_(owned), root_end_(rows.end()), projection_(counts.size()) {
+  for (size_t row = 0; row < rows.end(); row = rows.next(row)) ++root_rows_;
+  Level& root = levels_.emplace_back(std::move(rows.words));
+  root.words.resize(root_end_ + Projection::kStride);
   for (uint32_t item = 0; item < counts.size(); ++item) {
     root.extensions.push_back({item, counts[item]});
   }
 }
 
-const Occurrences& Miner::RootOccurrences() {
+void Miner::IndexRoot() {
+  if (std::exchange(indexed_, true)) return;
   Level& root = levels_[0];
-  if (!std::exchange(indexed_, true)) root.occurrences.Build(root.rows, owned_);
-  return root.occurrences;
+  root.occurrences.Reset(owned_, root.extensions, root_rows_);
+  for (uint32_t row = 0; row < root_end_; row += BasketRows::kHeader + root.words[row + 1]) {
+    const Indexes items(&root.words[row + BasketRows::kHeader], root.words[row + 1]);
+    for (uint32_t at = 0; at < items.size(); ++at) root.occurrences.Add(items[at], {row, at});
+  }
 }
 
 const Buffer<Extension>& Miner::Companions(uint32_t item, uint32_t min_count) {
-  counter_.Count(levels_[0].rows, RootOccurrences().of(item), item, places_.size(), min_count,
-                 found_);
+  IndexRoot();
+  const Level& root = levels_[0];
+  projection_.Gather(root.words, root.occurrences.of(item), /*whole=*/true);
+  projection_.Count(root.extensions.size(), min_count, found_);
   std::erase_if(found_, [item](const Extension& other) { return other.item == item; });
   return found_;
 }
@@ -37,19 +46,17 @@ const Buffer<Extension>& Miner::Companions(uint32_t item, uint32_t min_count) {
 void Miner::Mine(uint32_t item, Search& search) {
   const Level& root = levels_[0];
   if (root.extensions.size() > WordMiner::kMostItems) {
-    RootOccurrences();
+    IndexRoot();
     return Visit(search, 0, item);
   }
   if (!root_words_) {
-    const BasketRows& rows = root.rows;
-    size_t size = 0;
-    for (size_t row = 0; row < rows.end(); row = rows.next(row)) ++size;
-    WordRows& out = root_words_.emplace().Start(size, root.extensions, root.extensions.size());
-    for (size_t row = 0; row < rows.end(); row = rows.next(row)) {
+    WordRows& out = root_words_.emplace().Start(root_rows_, root.extensions, root.extensions.size());
+    for (const uint32_t* row = root.words.data(); out.size < root_rows_; ++out.size) {
       uint64_t word = 0;
-      for (const uint32_t held : rows.items(row)) word |= uint64_t{1} << held;
+      for (const uint32_t held : Indexes(row + BasketRows::kHeader, row[1])) word |= uint64_t{1} << held;
       out.words[out.size] = word;
-      out.weights[out.size++] = rows.weight(row);
+      out.weights[out.size] = row[0];
+      row += BasketRows::kHeader + row[1];
     }
   }
   root_words_->MineChild(search, item);
@@ -61,30 +68,31 @@ void Miner::Visit(Search& search, size_t depth, uint32_t own) {
   if (!search.wants(count)) return;
   const Search::Step step(search, item);
   if (search.IsLeaf(0, own)) return search.Report(count);
-  Expand(search, depth, {level, level.occurrences.of(own), own, count});
+  Expand(search, depth, own, level.occurrences.of(own), count);
 }
 
-void Miner::Expand(Search& search, size_t depth, Node node) {
-  const Buffer<Extension>& known = node.level.extensions;
-  counter_.Count(node.level.rows, node.rows, node.own,
-                 search.needs_excluded() ? known.size() : node.own, search.min_count(), found_);
+void Miner::Expand(Search& search, size_t depth, uint32_t own,
+                   std::span<const Occurrence> occurrences, uint32_t count) {
+  const Buffer<Extension>& known = levels_[depth].extensions;
+  projection_.Gather(levels_[depth].words, occurrences, search.needs_excluded());
+  projection_.Count(search.needs_excluded() ? known.size() : own, search.min_count(), found_);
   size_t size = 0;
+  size_t candidates = 0;
   uint64_t set_bits = 0;
   for (const Extension other : found_) {
-    if (other.item == node.own) continue;
-    if (other.count < node.count) {
+    if (other.item == own) continue;
+    if (other.count < count) {
       found_[size++] = other;
-      node.candidates += other.item < node.own;
+      candidates += other.item < own;
       set_bits += other.count;
-    } else if (other.item < node.own) {
+    } else if (other.item < own) {
       search.AddPerfect(known[other.item].item);
     } else {
       return;
     }
   }
   found_.resize(size);
-  if (!search.Arrive(node.count, node.candidates, size - node.candidates)) return;
-
+  if (!search.Arrive(count, candidates, size - candidates)) return;
   if (search.IsLeaf(1, size - 1)) {
     for (const Extension other : found_) {
       const Search::Step step(search, known[other.item].item);
@@ -92,130 +100,123 @@ void Miner::Expand(Search& search, size_t depth, Node node) {
     }
     return;
   }
-  const uint64_t sparseness = size * node.count / set_bits;
-  if (node.count <= ColumnMiner<1>::kMostBaskets) return MineAsColumns<1>(search, node);
-  if (size <= WordMiner::kMostItems && (sparseness < kSparsestWords || size <= 12)) {
-    return MineAsWords(search, node);
+
+  const uint64_t sparseness = size * count / set_bits;
+  const bool words = count > ColumnMiner<1>::kMostBaskets && size <= WordMiner::kMostItems &&
+                     (sparseness < kSparsestWords || size <= kFewItems);
+  const bool columns = count <= ColumnMiner<1>::kMostBaskets ||
+                       (count <= ColumnMiner<8>::kMostBaskets && sparseness < kSparsestColumns);
+  if (words || columns) {
+    // Most frequent first, which keeps the children with many candidates small.
+    std::sort(found_.begin(), found_.begin() + static_cast<ptrdiff_t>(candidates),
+              [](Extension a, Extension b) {
+                return (uint64_t{~a.count} << 32 | a.item) < (uint64_t{~b.count} << 32 | b.item);
+              });
   }
-  if (sparseness < kSparsestColumns) {
-    if (node.count <= ColumnMiner<2>::kMostBaskets) return MineAsColumns<2>(search, node);
-    if (node.count <= ColumnMiner<4>::kMostBaskets) return MineAsColumns<4>(search, node);
-    if (node.count <= ColumnMiner<8>::kMostBaskets) return MineAsColumns<8>(search, node);
+  projection_.Keep(found_);
+  for (Extension& other : found_) other.item = known[other.item].item;
+  if (words) return MineAsWords(search, candidates);
+  if (!columns) {
+    if (search.is(Family::kMaximal) && TakeAll(search, depth, own, candidates)) return;
+    return MineAsLists(search, depth, candidates);
   }
-  if (search.is(Family::kMaximal) && TakeAll(search, depth, node)) return;
-  MineAsLists(search, depth, node);
+  if (count <= ColumnMiner<1>::kMostBaskets) return MineAsColumns<1>(search, candidates);
+  if (count <= ColumnMiner<2>::kMostBaskets) return MineAsColumns<2>(search, candidates);
+  if (count <= ColumnMiner<4>::kMostBaskets) return MineAsColumns<4>(search, candidates);
+  MineAsColumns<8>(search, candidates);
 }
 
 // If the set with all its candidates is frequent, no other below the node can be maximal. Among
 // the rows that hold them all, they are perfect.
-bool Miner::TakeAll(Search& search, size_t depth, const Node& node) {
-  const std::span<const Extension> candidates(found_.data(), node.candidates);
-  Buffer<uint32_t> rows;
+bool Miner::TakeAll(Search& search, size_t depth, uint32_t own, size_t candidates) {
+  Buffer<Occurrence> occurrences;
   uint32_t count = 0;
-  for (const uint32_t row : node.rows) {
-    const Indexes items = node.level.rows.items(row);
-    if (items.size() <= candidates.size()) continue;
-    if (!std::ranges::includes(items, candidates, {}, {}, &Extension::item)) continue;
-    rows.push_back(row);
-    count += node.level.rows.weight(row);
+  for (size_t row = 0; row < projection_.rows(); ++row) {
+    const size_t last = projection_.start(row) + candidates - 1;
+    if (last >= projection_.start(row + 1) || projection_.items()[last] != candidates - 1) continue;
+    occurrences.push_back(projection_.source(row));
+    count += projection_.weight(row);
   }
   if (count < search.min_count()) return false;
   // The items that were perfect already will be found again.
-  search.DropPerfect(node.level.extensions[node.own].item);
-  Expand(search, depth, {node.level, rows, node.own, count});
+  search.DropPerfect(levels_[depth].extensions[own].item);
+  Expand(search, depth, own, occurrences, count);
   return true;
 }
 
-void Miner::SortCandidates(const Node& node) {
-  std::sort(found_.begin(), found_.begin() + node.candidates, [](Extension a, Extension b) {
-    return a.count != b.count ? a.count > b.count : a.item < b.item;
-  });
-}
-
-void Miner::MineAsLists(Search& search, size_t depth, const Node& node) {
+void Miner::MineAsLists(Search& search, size_t depth, size_t candidates) {
   if (levels_.size() == depth + 1) levels_.emplace_back();
   Level& child = levels_[depth + 1];
-  size_t room = 1;
-  child.extensions.clear();
-  for (const Extension other : found_) {
-    child.extensions.push_back({node.level.extensions[other.item].item, other.count});
-    places_[other.item] = child.extensions.size();
-    room += std::min<size_t>(other.count, node.rows.size());
+  child.extensions = found_;
+  const Indexes items = projection_.items();
+  const Indexes rows = projection_.entry_rows();
+  MakeRoom(child.words, items.size() + projection_.rows() * BasketRows::kHeader + Projection::kStride);
+  uint32_t* const words = child.words.data();
+  for (size_t row = 0; row < projection_.rows(); ++row) {
+    uint32_t* const header = words + projection_.start(row) + row * BasketRows::kHeader;
+    header[0] = projection_.weight(row);
+    header[1] = projection_.start(row + 1) - projection_.start(row);
   }
-  Buffer<uint32_t>& words = child.rows.words;
-  words.clear();
-  words.resize(room + node.rows.size() * BasketRows::kHeader);
-  uint32_t* row = words.data();
-  const uint32_t* const places = places_.data();
-  ScanRows(node.level.rows, node.rows, node.own, search.needs_excluded(),
-           [&](uint32_t weight, const uint32_t* at, auto is_end) {
-             uint32_t* const items = row + BasketRows::kHeader;
-             uint32_t size = 0;
-             for (; !is_end(at); ++at) {
-               const uint32_t place = places[*at];
-               items[size] = place - 1;
-               size += place != 0;
-             }
-             row[0] = weight;
-             row[1] = size;
-             // A row with one item has been counted, and adds to no larger set.
-             row = size > 1 && items[0] < node.candidates ? items + size : row;
-           });
-  words.resize(row - words.data());
-  for (const Extension other : found_) places_[other.item] = 0;
-
-  child.occurrences.Build(child.rows, {0, static_cast<uint32_t>(node.candidates)});
-  for (uint32_t own = 0; own < node.candidates; ++own) Visit(search, depth + 1, own);
+  child.occurrences.Reset({0, static_cast<uint32_t>(candidates)}, found_, projection_.rows());
+  for (uint32_t entry = 0; entry < items.size(); ++entry) {
+    const uint32_t start = projection_.start(rows[entry]);
+    const uint32_t headers = rows[entry] * BasketRows::kHeader;
+    words[entry + headers + BasketRows::kHeader] = items[entry];
+    child.occurrences.Add(items[entry], {start + headers, entry - start});
+  }
+  for (uint32_t own = 0; own < candidates; ++own) Visit(search, depth + 1, own);
 }
 
-void Miner::MineAsWords(Search& search, const Node& node) {
-  SortCandidates(node);
-  std::array<Extension, WordMiner::kMostItems> extensions;
-  for (size_t bit = 0; bit < found_.size(); ++bit) {
-    extensions[bit] = {node.level.extensions[found_[bit].item].item, found_[bit].count};
-    bits_[found_[bit].item] = uint64_t{1} << bit;
+void Miner::MineAsWords(Search& search, size_t candidates) {
+  WordRows& out = words_.Start(projection_.rows(), found_, candidates);
+  uint64_t* const words = out.words;
+  uint64_t* const weights = out.weights;
+  const Indexes items = projection_.items();
+  const Indexes rows = projection_.entry_rows();
+  std::fill_n(words, projection_.rows(), 0);
+  uint64_t word = 0;
+  uint32_t last_row = 0;
+  for (size_t entry = 0; entry < items.size(); ++entry) {
+    const uint32_t row = rows[entry];
+    word = (word & -static_cast<uint64_t>(row == last_row)) | uint64_t{1} << items[entry];
+    words[last_row = row] = word;
   }
-  WordRows& out =
-      words_.Start(node.rows.size(), {extensions.data(), found_.size()}, node.candidates);
   size_t size = 0;
-  ScanRows(node.level.rows, node.rows, node.own, search.needs_excluded(),
-           [&](uint32_t weight, const uint32_t* at, auto is_end) {
-             uint64_t word = 0;
-             for (; !is_end(at); ++at) word |= bits_[*at];
-             out.words[size] = word;
-             out.weights[size] = weight;
-             size += word != 0;
-           });
+  for (size_t row = 0, end = projection_.rows(); row < end; ++row) {
+    word = words[row];
+    words[size] = word;
+    weights[size] = projection_.weight(row);
+    size += word != 0;
+  }
   out.size = size;
-  for (const Extension other : found_) bits_[other.item] = 0;
   words_.MineChildren(search);
 }
 
+// A row has a bit for each of its baskets.
 template <size_t kWords>
-void Miner::MineAsColumns(Search& search, const Node& node) {
-  SortCandidates(node);
-  auto& miner = std::get<Columns<kWords>>(columns_).miner;
-  auto& columns = std::get<Columns<kWords>>(columns_).columns;
-  columns.resize(found_.size() + 1);  // The first takes the items that were dropped.
-  for (size_t i = 0; i < found_.size(); ++i) {
-    columns[i + 1] = {{}, {node.level.extensions[found_[i].item].item, found_[i].count}};
-    places_[found_[i].item] = i + 1;
-  }
+void Miner::MineAsColumns(Search& search, size_t candidates) {
+  auto& [miner, columns, row_bits] = std::get<Columns<kWords>>(columns_);
+  MakeRoom(row_bits, projection_.rows());
   uint32_t basket = 0;
-  ScanRows(node.level.rows, node.rows, node.own, search.needs_excluded(),
-           [&](uint32_t weight, const uint32_t* begin, auto is_end) {
-             while (weight > 0) {
-               const uint32_t run = std::min(weight, 64 - basket % 64);
-               const uint64_t bits = UINT64_MAX >> (64 - run) << basket % 64;
-               for (const uint32_t* at = begin; !is_end(at); ++at) {
-                 columns[places_[*at]].bits[basket / 64] |= bits;
-               }
-               basket += run;
-               weight -= run;
-             }
-           });
-  for (const Extension other : found_) places_[other.item] = 0;
-  miner.MineChildren(search, std::span(columns).subspan(1), node.candidates);
+  for (size_t row = 0; row < projection_.rows(); ++row) {
+    row_bits[row] = {};
+    for (const uint32_t end = basket + projection_.weight(row); basket < end;) {
+      const uint32_t run = std::min(end - basket, 64 - basket % 64);
+      row_bits[row][basket / 64] = UINT64_MAX >> (64 - run) << basket % 64;
+      basket += run;
+    }
+  }
+  columns.resize(found_.size());
+  for (size_t i = 0; i < found_.size(); ++i) columns[i] = {{}, found_[i]};
+  const Indexes items = projection_.items();
+  const Indexes rows = projection_.entry_rows();
+  for (size_t entry = 0; entry < items.size(); ++entry) {
+    const auto bits = row_bits[rows[entry]];
+    auto& column = columns[items[entry]].bits;
+#pragma GCC unroll 8
+    for (size_t word = 0; word < kWords; ++word) column[word] |= bits[word];
+  }
+  miner.MineChildren(search, columns, candidates);
 }
 
 }  // namespace quern::mining

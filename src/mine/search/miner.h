@@ -10,7 +10,7 @@
 
 #include "mine/search/basket_rows.h"
 #include "mine/search/column_miner.h"
-#include "mine/search/item_counter.h"
+#include "mine/search/projection.h"
 #include "mine/search/search.h"
 #include "mine/search/word_miner.h"
 
@@ -31,44 +31,38 @@ class Miner {
  private:
   // Its rows number the items by their place in `extensions`, and are in the order of the root's.
   struct Level {
-    BasketRows rows;
+    Buffer<uint32_t> words;  // As BasketRows has them.
     Occurrences occurrences;
     Buffer<Extension> extensions;
   };
-  // The rows of a level that hold its item `own`. What is frequent in them is in `found_`.
-  struct Node {
-    const Level& level;
-    Indexes rows;
-    uint32_t own;
-    uint32_t count;
-    size_t candidates = 0;
-  };
 
-  const Occurrences& RootOccurrences();
+  void IndexRoot();
   void Visit(Search& search, size_t depth, uint32_t own);
-  void Expand(Search& search, size_t depth, Node node);
-  bool TakeAll(Search& search, size_t depth, const Node& node);
-  void SortCandidates(const Node& node);
-  void MineAsLists(Search& search, size_t depth, const Node& node);
-  void MineAsWords(Search& search, const Node& node);
+  // Of the node whose `count` baskets are at these occurrences of the level's item `own`.
+  void Expand(Search& search, size_t depth, uint32_t own, std::span<const Occurrence> occurrences,
+              uint32_t count);
+  // These go on from `projection_` and `found_`.
+  bool TakeAll(Search& search, size_t depth, uint32_t own, size_t candidates);
+  void MineAsLists(Search& search, size_t depth, size_t candidates);
+  void MineAsWords(Search& search, size_t candidates);
   template <size_t kWords>
-  void MineAsColumns(Search& search, const Node& node);
+  void MineAsColumns(Search& search, size_t candidates);
 
   template <size_t kWords>
   struct Columns {
     ColumnMiner<kWords> miner;
     Buffer<typename ColumnMiner<kWords>::Column> columns;
+    Buffer<typename ColumnMiner<kWords>::Bits> rows;
   };
 
   const ItemRange owned_;
+  size_t root_rows_ = 0;
+  size_t root_end_;
   bool indexed_ = false;
   std::deque<Level> levels_;
   std::optional<WordMiner> root_words_;
-  ItemCounter counter_;
+  Projection projection_;
   Buffer<Extension> found_;  // Candidates, then the excluded.
-  // For the items in `found_`, their place there plus one, or their bit. Otherwise zero.
-  std::vector<uint32_t> places_;
-  std::vector<uint64_t> bits_;
   WordMiner words_;
   std::tuple<Columns<1>, Columns<2>, Columns<4>, Columns<8>> columns_;
 };

@@ -95,7 +95,8 @@ void EmitCombinations(Job& job, const TaskInput& task, BlockSink& out) {
     throw Error(ErrorCode::kSizeLimit,
                 "too many combinations: the baskets have more than {} subsets to emit. Set a lower "
                 "{}, raise {}, or use the method fpgrowth",
-                FormatCount(kMostSubsets), job.options.Spell("max-size"), job.options.Spell("min-count"));
+                FormatCount(kMostSubsets), job.options.Spell("max-size"),
+                job.options.Spell("min-count"));
   }
   Emitter emitter(job, goal, out);
   if (table) {
@@ -118,12 +119,13 @@ void SumCombinations(Job& job, const TaskInput& task, BlockSink& out) {
   FindingWriter writer(job, catalog, out, !job.options.derived());
   for (uint64_t pass = 0; pass < passes; ++pass) {
     RowMerger merger;
-    RowBlock::ForEach(task, [&](Indexes items, uint32_t sum) {
+    RowBlock::ForEach(BlocksOf(task, Tag::kRows), [&](Indexes items, uint32_t sum) {
       if (passes == 1 || HashOf(items) / kPartitions % passes == pass) merger.Add(items, sum);
     });
     const BasketRows& sums = merger.rows();
     for (size_t row = 0; row < sums.end(); row = sums.next(row)) {
-      if (sums.weight(row) >= catalog.min_count) writer.Add({sums.items(row), {}, sums.weight(row)});
+      if (sums.weight(row) >= catalog.min_count)
+        writer.Add({sums.items(row), {}, sums.weight(row)});
     }
   }
   writer.Finish();

@@ -10,12 +10,12 @@ namespace {
 std::unique_ptr<Miner> LoadMiner(const TaskInput& task, const Catalog& catalog) {
   if (!catalog.sharded) {
     BasketRows rows;
-    RowBlock::ForEach(task, [&](Indexes items, uint32_t weight) { rows.Add(items, weight); });
+    RowBlock::ForEach(BlocksOf(task, Tag::kRows), [&](Indexes items, uint32_t weight) { rows.Add(items, weight); });
     return std::make_unique<Miner>(std::move(rows), catalog.frequent_counts(),
                                    ItemRange{0, catalog.frequent});
   }
   RowMerger rows;
-  RowBlock::ForEach(task, [&](Indexes items, uint32_t weight) { rows.Add(items, weight); });
+  RowBlock::ForEach(BlocksOf(task, Tag::kRows), [&](Indexes items, uint32_t weight) { rows.Add(items, weight); });
   return std::make_unique<Miner>(std::move(rows).Release(), catalog.frequent_counts(),
                                  catalog.ranges[task.index]);
 }

@@ -47,13 +47,16 @@ struct Parts {
 
 // Which way round dates such as 03/04/2024 are, from the ones that can be read only one way.
 bool DaysComeFirst(uint32_t forms) {
-  const auto seen = [&](ParsedTime::Form form) { return (forms >> static_cast<int>(form) & 1) != 0; };
+  const auto seen = [&](ParsedTime::Form form) {
+    return (forms >> static_cast<int>(form) & 1) != 0;
+  };
   const bool day_first = seen(ParsedTime::Form::kDayFirst);
   if (day_first == seen(ParsedTime::Form::kMonthFirst) &&
       (day_first || seen(ParsedTime::Form::kEitherWay))) {
-    throw Error(ErrorCode::kBadInput,
-                "cannot tell whether the baskets' dates are day/month/year or month/day/year; write "
-                "them as 2024-04-03");
+    throw Error(
+        ErrorCode::kBadInput,
+        "cannot tell whether the baskets' dates are day/month/year or month/day/year; write "
+        "them as 2024-04-03");
   }
   return day_first;
 }

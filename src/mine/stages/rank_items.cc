@@ -83,7 +83,8 @@ uint32_t SampledMinCount(const Job& job, const TaskInput& task, const Census& ce
   uint64_t sampled = 0;
   for (size_t i = 0; i < pages.size(); i += page_stride) {
     const auto vocabulary = DecodeBlock<Vocabulary>(*vocabularies[i]);
-    AddRanked(PageContents::Read(*pages[i]), census.RanksOf(vocabulary.items, end), 1, stride, sample);
+    AddRanked(PageContents::Read(*pages[i]), census.RanksOf(vocabulary.items, end), 1, stride,
+              sample);
     sampled += (vocabulary.baskets + stride - 1) / stride;
   }
   return ChooseMinCount(job.options, sample.rows(), end,
@@ -101,10 +102,9 @@ uint32_t MinCount(const Job& job, const TaskInput& task, const Census& census) {
   }
   if (options.target == Target::kCompanions) return 1;
   const uint32_t count = SampledMinCount(job, task, census);
-  job.environment.notes.push_back(
-      fmt::format("No threshold was given, so {} is {}: {:.3g}% of the {} baskets.",
-                  options.Spell("min-count"), count, 100.0 * count / census.baskets,
-                  FormatCount(census.baskets)));
+  job.environment.notes.push_back(fmt::format(
+      "No threshold was given, so {} is {}: {:.3g}% of the {} baskets.", options.Spell("min-count"),
+      count, 100.0 * count / census.baskets, FormatCount(census.baskets)));
   return count;
 }
 
@@ -114,7 +114,8 @@ Buffer<uint32_t> ShowingPlaces(const TextList& items) {
   for (size_t i = 0; i < items.size(); ++i) {
     if (!items[i].starts_with(kJsonMark)) continue;
     const Value value = ItemValue(items[i]);
-    numbers[i] = value.is(Value::Kind::kNumber) ? value.number() : std::numeric_limits<double>::max();
+    numbers[i] =
+        value.is(Value::Kind::kNumber) ? value.number() : std::numeric_limits<double>::max();
   }
   Buffer<uint32_t> order = AllRows(items.size());
   std::ranges::sort(order, [&](uint32_t a, uint32_t b) {
@@ -135,7 +136,8 @@ void DivideItems(const Job& job, const Census& census, Catalog& catalog) {
 
   // An item is more often in a long basket, so its baskets' mean size is squares / entries.
   const double size_per_entry = census.squares / census.entries / census.entries;
-  const bool whole = job.options.family != Family::kFrequent || job.options.target == Target::kCompanions;
+  const bool whole =
+      job.options.family != Family::kFrequent || job.options.target == Target::kCompanions;
   std::vector<double> words;
   double before = 0;
   for (const uint32_t count : counts) {
@@ -143,7 +145,8 @@ void DivideItems(const Job& job, const Census& census, Catalog& catalog) {
     words.push_back(count * (BasketRows::kHeader + 1 + size_per_entry * (whole ? kept : before)));
   }
   const double total = std::accumulate(words.begin(), words.end(), 0.0);
-  const double share = catalog.sharded ? task_words : std::max(total / kSharedTasks, task_words / 1024);
+  const double share =
+      catalog.sharded ? task_words : std::max(total / kSharedTasks, task_words / 1024);
   catalog.ranges.emplace_back();
   double filled = 0;
   for (uint32_t item = 0; item < counts.size(); ++item) {
@@ -204,7 +207,8 @@ void RankItems(Job& job, const TaskInput& task, BlockSink& out) {
   }
   if (options.target == Target::kRules && !options.min_confidence) {
     job.environment.notes.push_back(fmt::format("No confidence was given, so {} is {}.",
-                                                options.Spell("min-confidence"), options.Confidence()));
+                                                options.Spell("min-confidence"),
+                                                options.Confidence()));
   }
 
   PutBlock(out, Tag::kCatalog, kEveryTask, 0, Encode(catalog));

@@ -19,16 +19,17 @@ class RowBlock {
   void Put(BlockSink& out, std::optional<uint32_t> partition) {
     if (sizes_.empty()) return;
     ByteWriter writer;
-    for (const Buffer<uint32_t>* numbers : {&weights_, &sizes_, &items_}) PutPacked(writer, *numbers);
+    for (const Buffer<uint32_t>* numbers : {&weights_, &sizes_, &items_})
+      PutPacked(writer, *numbers);
     PutBlock(out, Tag::kRows, partition, sizes_.size(), std::move(writer.bytes()));
     for (Buffer<uint32_t>* numbers : {&weights_, &sizes_, &items_}) numbers->clear();
   }
 
-  // Calls use(items, weight) with each row of the task's blocks.
+  // Calls use(items, weight) with each row of the blocks.
   template <typename Use>
-  static void ForEach(const TaskInput& task, Use use) {
+  static void ForEach(std::span<const Block* const> blocks, Use use) {
     std::string buffer;
-    for (const Block* block : BlocksOf(task, Tag::kRows)) {
+    for (const Block* block : blocks) {
       ByteReader reader(ReadBlock(*block, buffer));
       const Buffer<uint32_t> weights = GetPacked(reader);
       const Buffer<uint32_t> sizes = GetPacked(reader);

@@ -15,7 +15,8 @@ namespace {
 using Key = __uint128_t;
 
 uint64_t Scramble(uint64_t bits) {
-  for (const uint64_t factor : {0x9E37'79B9'7F4A'7C15, 0xD6E8'FEB8'6659'FD93, 0xC2B2'AE3D'27D4'EB4F}) {
+  for (const uint64_t factor :
+       {0x9E37'79B9'7F4A'7C15, 0xD6E8'FEB8'6659'FD93, 0xC2B2'AE3D'27D4'EB4F}) {
     bits *= factor;
     bits ^= bits >> 32;
   }
@@ -138,16 +139,16 @@ class RuleMaker {
   Buffer<uint32_t> consequent_;
 };
 
-void KeepUnimplied(const Options& options, const TaskInput& task, Share& share,
+void KeepUnimplied(const Options& options, const Blocks& blocks, Share& share,
                    FindingWriter& writer) {
-  RowBlock::ForEach(task, [&](Indexes items, uint32_t count) {
+  RowBlock::ForEach(blocks, [&](Indexes items, uint32_t count) {
     const Key whole = KeyOf(items);
     for (const uint32_t item : items) {
       CountTable::Slot& subset = share.counts[whole - KeyOf(item)];
       subset.implied |= subset.count == count || options.family == Family::kMaximal;
     }
   });
-  RowBlock::ForEach(task, [&](Indexes items, uint32_t count) {
+  RowBlock::ForEach(blocks, [&](Indexes items, uint32_t count) {
     if (items.size() < options.min_size || items.size() > options.max_size) return;
     const CountTable::Slot& slot = share.counts[KeyOf(items)];
     if (slot.count != 0 && !slot.implied) writer.Add({items, {}, count});
@@ -155,9 +156,9 @@ void KeepUnimplied(const Options& options, const TaskInput& task, Share& share,
 }
 
 // Every task gets the itemsets that can be a consequent of several items.
-CountTable Consequents(const TaskInput& shared) {
+CountTable Consequents(const Blocks& shared) {
   uint64_t size = 0;
-  for (const Block& block : shared.blocks) size += block.rows;
+  for (const Block* block : shared) size += block->rows;
   CountTable table(size);
   RowBlock::ForEach(shared, [&](Indexes items, uint32_t count) { table.Add(KeyOf(items), count); });
   return table;
@@ -202,14 +203,13 @@ void SpreadItemsets(Job& job, const TaskInput& task, BlockSink& out) {
 
 void DeriveFromSubsets(Job& job, const TaskInput& task, BlockSink& out) {
   const Catalog& catalog = job.Carry(task, out);
-  std::vector<Block> own_blocks;
-  std::vector<Block> shared_blocks;
+  Blocks own;
+  Blocks shared;
   for (const Block* block : BlocksOf(task, Tag::kRows)) {
-    (block->route == Block::Route::kAll ? shared_blocks : own_blocks).push_back(*block);
+    (block->route == Block::Route::kAll ? shared : own).push_back(block);
   }
-  if (own_blocks.empty()) return;
-  const TaskInput own = {.blocks = own_blocks};
-  CountTable consequents = Consequents({.blocks = shared_blocks});
+  if (own.empty()) return;
+  CountTable consequents = Consequents(shared);
 
   const ItemRange range = catalog.ranges[task.index];
   uint64_t owned = 0;

@@ -8,7 +8,8 @@
 namespace quern::mining {
 
 // A least count that gives a result of a useful size, found by mining a sample at falling
-// thresholds. The sample's items are below `item_count`, and each of its baskets stands for `scale`.
+// thresholds. The sample's items are below `item_count`, and each of its baskets stands for
+// `scale`.
 uint32_t ChooseMinCount(const Options& options, const BasketRows& sample, uint32_t item_count,
                         double scale);
 
