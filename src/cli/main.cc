@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/process.h"
+#include "cli/mine.h"
 #include "cli/run_on_store.h"
 
 namespace {
@@ -24,6 +25,10 @@ bool QueriesStore(std::span<char*> arguments) {
 int main(int argc, char** argv) {
   if (QueriesStore({argv, argv + argc})) {
     quern::AddCommand<quern::RunOnStore>("run", "");
+    return quern::RunProgram(argc, argv);
+  }
+  if (argc > 1 && argv[1] == std::string_view("mine")) {
+    quern::MineCommand::Add();
     return quern::RunProgram(argc, argv);
   }
   const std::string tools = quern::SiblingProgram("quern-tools");

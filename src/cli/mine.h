@@ -13,6 +13,8 @@ namespace quern {
 // `quern mine`, which runs a one-line script. Both programs have it: see main.cc.
 class MineCommand : public Command {
  public:
+  static bool Add() { return AddCommand<MineCommand>("mine", "Find what is bought together"); }
+
   void Declare(Flags& flags) override;
   void Run() override;
 

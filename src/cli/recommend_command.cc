@@ -83,7 +83,7 @@ class RecommendCommand : public Command {
 };
 
 const bool kAdded = AddCommand<RecommendCommand>("recommend", "Rank products for a basket");
-const bool kMineAdded = AddCommand<MineCommand>("mine", "Find what is bought together in baskets");
+const bool kMineAdded = MineCommand::Add();
 
 }  // namespace
 }  // namespace quern

@@ -28,6 +28,7 @@ class ServeCommand : public Command {
     flags.Text("--tls-key", "FILE", "The certificate's private key", http_.tls_key);
     flags.List("--allow-files", "DIR", "A folder that scripts may read; repeatable",
                allowed_folders_);
+    flags.Text("--model", "FILE", "Answer /api/recommend from this saved model", model_);
     resources_.Declare(flags);
     flags.Count("--max-queries", "Queries that run at once (default: 8)", service_.max_running, 1);
     flags.Count("--max-queue", "Queries that may wait (default: 100)", service_.max_waiting);
@@ -44,6 +45,7 @@ class ServeCommand : public Command {
       }
       service_.allowed_folders.push_back(std::filesystem::canonical(folder));
     }
+    if (model_) service_.model = std::make_shared<mining::Model>(mining::Model::Load(*model_));
     live_.on_compaction_error = [](std::string_view cause) {
       Log(fmt::format("Compaction failed, and will be tried again: {}", cause));
     };
@@ -89,6 +91,7 @@ class ServeCommand : public Command {
   std::vector<std::string> allowed_folders_;
   std::optional<std::string> secret_;
   std::optional<std::string> token_;
+  std::optional<std::string> model_;
 };
 
 const bool kAdded =

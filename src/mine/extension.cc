@@ -53,26 +53,34 @@ class BlockList final : public BlockSink {
   std::vector<Block> blocks;
 };
 
-// JSON has no infinity, which is the conviction of a rule that never fails.
-Value ElementOf(std::string_view line) {
-  if (!line.starts_with('{')) return ParseJson(line);
-  if (!line.ends_with(R"("conviction":null})")) return Value::Json(line);
-  Value::Object fields = ParseJson(line).fields();
-  fields.back().second = Value::Number(HUGE_VAL);
-  return Value::MakeObject(std::move(fields));
-}
-
 void AppendElements(const Block& lines, Value::Array& elements) {
-  ForEachLine(lines.bytes, [&](std::string_view line) { elements.push_back(ElementOf(line)); });
+  ForEachLine(lines.bytes, [&](std::string_view line) {
+    elements.push_back(line.starts_with('{') ? Value::Json(line) : ParseJson(line));
+  });
 }
 
-// The results as elements, for the steps after the mining.
+// The results as elements, for the steps after the mining. Rules have a column for each field,
+// since JSON cannot hold the infinite conviction of one that never fails.
 class ResultInput final : public StageInput {
  public:
-  ResultInput(std::shared_ptr<Job> job, Shape column)
-      : job_(std::move(job)), column_(std::move(column)) {}
+  ResultInput(Context& context, std::shared_ptr<Job> job) : job_(std::move(job)) {
+    const Options& options = job_->options;
+    if (options.target != Target::kRules || options.product != Product::kList) {
+      shape_ = context.NewColumn(kAnything);
+      return;
+    }
+    std::vector<std::pair<std::string, Shape>> fields;
+    for (const std::string side : {"antecedent", "consequent"}) {
+      fields.emplace_back(side, context.NewColumn(kObjects));
+      if (options.named) fields.emplace_back(side + "_names", context.NewColumn(kObjects));
+    }
+    for (const char* name : {"count", "support", "confidence", "lift", "leverage", "conviction"}) {
+      fields.emplace_back(name, context.NewColumn(kNumbers));
+    }
+    shape_ = Shape::Object(std::move(fields));
+  }
 
-  Shape shape() const override { return column_; }
+  Shape shape() const override { return shape_; }
 
   uint64_t Read(const TaskInput& task, const TakeBatch& take) override {
     BlockList lines;
@@ -82,18 +90,38 @@ class ResultInput final : public StageInput {
     const uint32_t chosen = job_->environment.batch_rows;
     const size_t step = chosen != 0 ? chosen : 4096;
     for (size_t first = 0; first < elements.size(); first += step) {
-      const auto some = std::span(elements).subspan(first, std::min(step, elements.size() - first));
-      ColumnBatch batch(some.size());
-      batch.Set(column_.column,
-                Vector::Of({std::move_iterator(some.begin()), std::move_iterator(some.end())}));
-      if (!take(std::move(batch))) break;
+      const size_t size = std::min(step, elements.size() - first);
+      if (!take(BatchOf(std::span(elements).subspan(first, size)))) break;
     }
     return elements.size();
   }
 
  private:
+  ColumnBatch BatchOf(std::span<Value> elements) const {
+    ColumnBatch batch(elements.size());
+    if (shape_.is(Shape::Kind::kColumn)) {
+      batch.Set(shape_.column, Vector::Of({elements.begin(), elements.end()}));
+      return batch;
+    }
+    for (Value& rule : elements) rule = rule.Parsed();
+    for (size_t field = 0; field < shape_.children.size(); ++field) {
+      const bool numbers = shape_.children[field].holds == kNumbers;
+      Vector column;
+      Value::Array lists;
+      for (Value& rule : elements) {
+        const Value& value = rule.fields()[field].second;
+        if (numbers) column.numbers.push_back(value.nullish() ? HUGE_VAL : value.number());
+        if (!numbers) lists.push_back(value);
+      }
+      batch.Set(shape_.children[field].column,
+                numbers ? std::move(column) : Vector::Of(std::move(lists)));
+    }
+    for (Value& rule : elements) rule = {};
+    return batch;
+  }
+
   const std::shared_ptr<Job> job_;
-  const Shape column_;
+  Shape shape_;
 };
 
 void BuildStep(Context& context, const Step& step, StageBuilder& builder) {
@@ -113,7 +141,7 @@ void BuildStep(Context& context, const Step& step, StageBuilder& builder) {
   };
   std::ranges::for_each(StagesOf(job->options), add);
   if (builder.last_step()) return add({"write", WriteResult});
-  builder.StartStage("results", std::make_shared<ResultInput>(job, context.NewColumn(kAnything)));
+  builder.StartStage("results", std::make_shared<ResultInput>(context, job));
 }
 
 // The same stages, one task after another, with their blocks in memory.

@@ -13,6 +13,8 @@ namespace {
 
 // Rules and models shuffle or hold every itemset, where a list only writes it.
 constexpr uint64_t kMostDerivedFrom = 100'000'000;
+// These are found one at a time, where frequent itemsets come by the thousand.
+constexpr uint64_t kMostClosed = 100'000'000;
 constexpr uint64_t kMostModelRules = 20'000'000;
 
 template <typename Word>
@@ -155,7 +157,9 @@ uint64_t Job::MostMined() const { return options.derived() ? kMostDerivedFrom : 
 uint64_t Job::MostResults() const {
   if (options.limit) return UINT64_MAX;
   if (options.product == Product::kCount) return UINT64_MAX - 1;
-  return options.recommends() ? kMostModelRules : options.most_results;
+  if (options.recommends()) return kMostModelRules;
+  return std::min(options.most_results,
+                  options.family == Family::kFrequent ? UINT64_MAX : kMostClosed);
 }
 
 void Job::Refuse(uint64_t most, bool mined) const {

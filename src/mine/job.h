@@ -124,6 +124,7 @@ class Job {
   const TaskEnvironment& environment;
   // Over the blocks that every mining task gets, if they are not sharded.
   std::unique_ptr<Miner> shared_miner;
+  bool counted_all = false;  // Whether those are known not to have too many itemsets.
   std::shared_ptr<ResultLines> result_lines;
 
  private:

@@ -10,6 +10,7 @@
 #include "server/export_endpoint.h"
 #include "server/jql_endpoint.h"
 #include "server/profile_endpoint.h"
+#include "server/recommend_endpoint.h"
 #include "server/write_endpoints.h"
 
 namespace quern {
@@ -42,6 +43,7 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"/api/2.0/export", "export", Access::kRead, AnswerExport},
     {"/api/query/engage", "profiles", Access::kRead, AnswerProfiles},
     {"/api/2.0/engage", "profiles", Access::kRead, AnswerProfiles},
+    {"/api/recommend", "recommend", Access::kRead, AnswerRecommend},
     {"/track", "track", Access::kWrite, AnswerTrack},
     {"/import", "import", Access::kWrite, AnswerImport},
     {"/engage", "engage", Access::kWrite, AnswerEngage},

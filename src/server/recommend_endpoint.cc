@@ -4,7 +4,6 @@
 
 #include "base/json.h"
 #include "formats/text_reader.h"
-#include "server/service.h"
 
 namespace quern {
 namespace {
@@ -23,7 +22,8 @@ std::vector<std::string> BasketOf(const Fields& fields) {
 
 }  // namespace
 
-HttpResponse AnswerRecommend(const mining::Model* model, HttpRequest& request) {
+HttpResponse AnswerRecommend(Service& service, HttpRequest& request) {
+  const mining::Model* const model = service.options.model.get();
   if (model == nullptr) throw HttpError(404, "The server has no model; start it with --model FILE");
   ReadFields(request);
   const std::vector<std::string> basket = BasketOf(request.fields);

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "mine/model/model.h"
-#include "server/http.h"
+#include "server/service.h"
 
 namespace quern {
 
-// Ranks products for the basket in the field `items`. `model` is null if the server has none.
-HttpResponse AnswerRecommend(const mining::Model* model, HttpRequest& request);
+// Ranks products for the basket in the field `items`.
+HttpResponse AnswerRecommend(Service& service, HttpRequest& request);
 
 }  // namespace quern

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "ingest/live.h"
+#include "mine/model/model.h"
 #include "query/query.h"
 #include "query/worker_pool.h"
 #include "server/credentials.h"
@@ -30,6 +31,7 @@ struct ServiceOptions {
   Credentials credentials;
   PoolOptions pool;
   QueryLimits limits;
+  std::shared_ptr<const mining::Model> model;  // For recommendations.
   uint32_t max_running = 8;
   uint32_t max_waiting = 100;
 };

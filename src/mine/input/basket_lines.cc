@@ -4,6 +4,8 @@
 #include <absl/strings/match.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 #include "base/error.h"
 
@@ -69,26 +71,61 @@ class LineSplitter {
     const char* at = chunk.text.data();
     const char* const end = at + chunk.text.size();
     out_.items.resize(chunk.text.size() / 2 + 1);
-    out_.ends.clear();
+    out_.ends.resize(out_.items.size() + 1);
     uint32_t* const items = out_.items.data();
+    uint32_t* const ends = out_.ends.data();
     size_t size = 0;
+    size_t lines = 0;
     size_t line_start = 0;
-    while (at < end) {
+    for (; at < end; ++at) {
       const char* const start = at;
-      while (at < end && !stops_[static_cast<uint8_t>(*at)]) ++at;
-      std::string_view text(start, at);
-      if (separator_ != ' ') text = Trim(text);
-      if (text.starts_with('"')) text = Unquote(chunk, text.data(), at);
-      if (!text.empty()) items[size++] = Number(chunk, start, text);
-      if ((at == end || *at == '\n' || at + 1 == end) && size > line_start) {
-        out_.ends.push_back(line_start = size);
+      const uint64_t word = end - at >= 8 ? ShortItem(at) : 0;
+      Recent& recent = recent_[word * 0x9E37'79B9'7F4A'7C15 >> (64 - kRecentBits)];
+      if (word != 0 && recent.word == word) {
+        items[size++] = recent.number;
+      } else {
+        while (at < end && !stops_[static_cast<uint8_t>(*at)]) ++at;
+        std::string_view text(start, at);
+        if (separator_ != ' ') text = Trim(text);
+        const bool quoted = text.starts_with('"');
+        if (quoted) text = Unquote(chunk, text.data(), at);
+        if (!text.empty()) items[size++] = Number(chunk, start, text);
+        if (!text.empty() && !quoted) recent = {word, items[size - 1]};
       }
-      ++at;
+      const bool ended = (at + 1 >= end || *at == '\n') & (size > line_start);
+      ends[lines] = size;
+      lines += ended;
+      line_start = ended ? size : line_start;
     }
+    out_.ends.resize(lines);
     out_.items.resize(size);
   }
 
  private:
+  static constexpr int kRecentBits = 14;
+
+  struct Recent {
+    uint64_t word = 0;
+    uint32_t number = 0;
+  };
+
+  // If the item at `at` is under 8 bytes long, moves past it and returns its bytes. Otherwise 0.
+  // Lengths vary at random, so this takes no branch on the length.
+  uint64_t ShortItem(const char*& at) const {
+    constexpr uint64_t kOnes = 0x0101'0101'0101'0101;
+    uint64_t word = 0;
+    std::memcpy(&word, at, sizeof word);
+    const uint64_t others = word ^ kOnes * static_cast<uint8_t>(separator_);
+    // The lowest byte that is the separator or a control character has its top bit set here.
+    const uint64_t marks =
+        (((others - kOnes) & ~others) | ((word - kOnes * ' ') & ~word)) & kOnes << 7;
+    if (marks == 0) return 0;
+    const int size = std::countr_zero(marks) / 8;
+    if (!stops_[static_cast<uint8_t>(at[size])]) return 0;
+    at += size;
+    return word & ((uint64_t{1} << 8 * size) - 1);
+  }
+
   uint32_t Number(const TextChunk& chunk, const char* where, std::string_view text) {
     if (text.size() > Interner::kLongestText) chunk.Fail(where, "an item is longer than 16 MiB");
     const size_t known = out_.texts.size();
@@ -117,6 +154,7 @@ class LineSplitter {
   char separator_ = ' ';
   std::array<bool, 256> stops_ = {};
   std::string unquoted_;
+  std::vector<Recent> recent_ = std::vector<Recent>(1 << kRecentBits);
 };
 
 class BasketLineSource final : public SourceInput {

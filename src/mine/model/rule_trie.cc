@@ -25,7 +25,8 @@ void RuleList::Add(Indexes antecedent, uint32_t consequent, uint32_t count,
                    uint32_t antecedent_count) {
   words_.insert(words_.end(),
                 {static_cast<uint32_t>(antecedent.size()), count, antecedent_count, consequent});
-  std::sort(words_.insert(words_.end(), antecedent.begin(), antecedent.end()), words_.end());
+  const auto first = words_.insert(words_.end(), antecedent.begin(), antecedent.end());
+  std::sort(first, words_.end());
 }
 
 // Nodes are made breadth first. Each takes over its share of `order`, and sorts it by the next

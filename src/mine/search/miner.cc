@@ -50,10 +50,12 @@ void Miner::Mine(uint32_t item, Search& search) {
     return Visit(search, 0, item);
   }
   if (!root_words_) {
-    WordRows& out = root_words_.emplace().Start(root_rows_, root.extensions, root.extensions.size());
+    WordRows& out =
+        root_words_.emplace().Start(root_rows_, root.extensions, root.extensions.size());
     for (const uint32_t* row = root.words.data(); out.size < root_rows_; ++out.size) {
       uint64_t word = 0;
-      for (const uint32_t held : Indexes(row + BasketRows::kHeader, row[1])) word |= uint64_t{1} << held;
+      for (const uint32_t held : Indexes(row + BasketRows::kHeader, row[1]))
+        word |= uint64_t{1} << held;
       out.words[out.size] = word;
       out.weights[out.size] = row[0];
       row += BasketRows::kHeader + row[1];
@@ -102,16 +104,20 @@ void Miner::Expand(Search& search, size_t depth, uint32_t own,
   }
 
   const uint64_t sparseness = size * count / set_bits;
-  const bool words = count > ColumnMiner<1>::kMostBaskets && size <= WordMiner::kMostItems &&
+  const bool words = count > ColumnMiner<1>::kMostBaskets && candidates <= WordMiner::kMostItems &&
+                     size <= 2 * WordMiner::kMostItems &&
                      (sparseness < kSparsestWords || size <= kFewItems);
   const bool columns = count <= ColumnMiner<1>::kMostBaskets ||
                        (count <= ColumnMiner<8>::kMostBaskets && sparseness < kSparsestColumns);
+  const auto excluded = std::partition(found_.begin(), found_.end(),
+                                       [own](Extension other) { return other.item < own; });
   if (words || columns) {
     // Most frequent first, which keeps the children with many candidates small.
-    std::sort(found_.begin(), found_.begin() + static_cast<ptrdiff_t>(candidates),
-              [](Extension a, Extension b) {
-                return (uint64_t{~a.count} << 32 | a.item) < (uint64_t{~b.count} << 32 | b.item);
-              });
+    std::sort(found_.begin(), excluded, [](Extension a, Extension b) {
+      return (uint64_t{~a.count} << 32 | a.item) < (uint64_t{~b.count} << 32 | b.item);
+    });
+  } else if (!std::ranges::is_sorted(found_.begin(), excluded, {}, &Extension::item)) {
+    std::ranges::sort(found_.begin(), excluded, {}, &Extension::item);
   }
   projection_.Keep(found_);
   for (Extension& other : found_) other.item = known[other.item].item;
@@ -150,7 +156,8 @@ void Miner::MineAsLists(Search& search, size_t depth, size_t candidates) {
   child.extensions = found_;
   const Indexes items = projection_.items();
   const Indexes rows = projection_.entry_rows();
-  MakeRoom(child.words, items.size() + projection_.rows() * BasketRows::kHeader + Projection::kStride);
+  MakeRoom(child.words,
+           items.size() + projection_.rows() * BasketRows::kHeader + Projection::kStride);
   uint32_t* const words = child.words.data();
   for (size_t row = 0; row < projection_.rows(); ++row) {
     uint32_t* const header = words + projection_.start(row) + row * BasketRows::kHeader;
@@ -168,24 +175,29 @@ void Miner::MineAsLists(Search& search, size_t depth, size_t candidates) {
 }
 
 void Miner::MineAsWords(Search& search, size_t candidates) {
-  WordRows& out = words_.Start(projection_.rows(), found_, candidates);
-  uint64_t* const words = out.words;
-  uint64_t* const weights = out.weights;
+  WordMiner::Rows& out = words_.Start(projection_.rows(), found_, candidates);
   const Indexes items = projection_.items();
   const Indexes rows = projection_.entry_rows();
-  std::fill_n(words, projection_.rows(), 0);
-  uint64_t word = 0;
-  uint32_t last_row = 0;
-  for (size_t entry = 0; entry < items.size(); ++entry) {
-    const uint32_t row = rows[entry];
-    word = (word & -static_cast<uint64_t>(row == last_row)) | uint64_t{1} << items[entry];
-    words[last_row = row] = word;
-  }
+  const auto fill = [&](uint64_t* words, uint32_t part) {
+    std::fill_n(words, projection_.rows(), 0);
+    uint64_t word = 0;
+    uint32_t last_row = 0;
+    for (size_t entry = 0; entry < items.size(); ++entry) {
+      const uint32_t row = rows[entry];
+      word &= -static_cast<uint64_t>(row == last_row);
+      word |= static_cast<uint64_t>(items[entry] / 64 == part) << items[entry] % 64;
+      words[last_row = row] = word;
+    }
+  };
+  const bool overflows = found_.size() > WordMiner::kMostItems;
+  fill(out.words, 0);
+  if (overflows) fill(out.overflow, 1);
   size_t size = 0;
   for (size_t row = 0, end = projection_.rows(); row < end; ++row) {
-    word = words[row];
-    words[size] = word;
-    weights[size] = projection_.weight(row);
+    const uint64_t word = out.words[row];
+    out.words[size] = word;
+    out.weights[size] = projection_.weight(row);
+    if (overflows) out.overflow[size] = out.overflow[row];
     size += word != 0;
   }
   out.size = size;

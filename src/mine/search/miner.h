@@ -29,7 +29,8 @@ class Miner {
   const Buffer<Extension>& Companions(uint32_t item, uint32_t min_count);
 
  private:
-  // Its rows number the items by their place in `extensions`, and are in the order of the root's.
+  // Its rows number the items by their place in `extensions`. Each row has its candidates in
+  // ascending order, and then its excluded items.
   struct Level {
     Buffer<uint32_t> words;  // As BasketRows has them.
     Occurrences occurrences;

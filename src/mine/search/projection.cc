@@ -9,7 +9,9 @@ namespace quern::mining {
 void Occurrences::Reset(ItemRange range, std::span<const Extension> extensions, size_t rows) {
   first_ = range.first;
   size_ = range.end - range.first;
-  const auto room = [&](size_t index) { return std::min<size_t>(extensions[first_ + index].count, rows); };
+  const auto room = [&](size_t index) {
+    return std::min<size_t>(extensions[first_ + index].count, rows);
+  };
   size_t total = 1;
   for (size_t index = 0; index < size_; ++index) total += room(index);
   MakeRoom(all_, total);
@@ -27,7 +29,8 @@ void Projection::Gather(const Buffer<uint32_t>& words, std::span<const Occurrenc
   size_t size = 0;
   uint32_t rows = 0;
   for (size_t i = 0; i < occurrences.size(); ++i) {
-    const uint32_t* const next = &words[occurrences[std::min(i + kAhead, occurrences.size() - 1)].row];
+    const uint32_t* const next =
+        &words[occurrences[std::min(i + kAhead, occurrences.size() - 1)].row];
     __builtin_prefetch(next);
     __builtin_prefetch(next + kStride);
     const Occurrence occurrence = occurrences[i];
@@ -77,7 +80,6 @@ void Projection::Count(uint32_t end, uint32_t min_count, Buffer<Extension>& out)
       touched[kept] = item;
       kept += static_cast<size_t>(uint64_t{count} - min_count < weight);
     }
-    SortItems({touched, kept});
   }
   out.resize(kept);
   for (size_t i = 0; i < kept; ++i) out[i] = {touched[i], counts[touched[i]]};

@@ -52,7 +52,7 @@ class Projection {
 
   // Takes the rows whole, or only up to the occurrence. Those with no other item are left out.
   void Gather(const Buffer<uint32_t>& words, std::span<const Occurrence> occurrences, bool whole);
-  // The items that are in at least `min_count` baskets, in ascending order. All are below `end`.
+  // The items that are in at least `min_count` baskets. All are below `end`.
   void Count(uint32_t end, uint32_t min_count, Buffer<Extension>& out);
   // Keeps only these items, and numbers each by its place among them.
   void Keep(std::span<const Extension> kept);

@@ -7,18 +7,67 @@
 namespace quern::mining {
 namespace {
 
-std::unique_ptr<Miner> LoadMiner(const TaskInput& task, const Catalog& catalog) {
-  if (!catalog.sharded) {
-    BasketRows rows;
-    RowBlock::ForEach(BlocksOf(task, Tag::kRows), [&](Indexes items, uint32_t weight) { rows.Add(items, weight); });
-    return std::make_unique<Miner>(std::move(rows), catalog.frequent_counts(),
-                                   ItemRange{0, catalog.frequent});
-  }
-  RowMerger rows;
-  RowBlock::ForEach(BlocksOf(task, Tag::kRows), [&](Indexes items, uint32_t weight) { rows.Add(items, weight); });
-  return std::make_unique<Miner>(std::move(rows).Release(), catalog.frequent_counts(),
-                                 catalog.ranges[task.index]);
+// The items for which a task has all the baskets.
+ItemRange OwnedItems(const TaskInput& task, const Catalog& catalog) {
+  return catalog.sharded ? catalog.ranges[task.index] : ItemRange{0, catalog.frequent};
 }
+
+std::unique_ptr<Miner> LoadMiner(const TaskInput& task, const Catalog& catalog) {
+  const Blocks blocks = BlocksOf(task, Tag::kRows);
+  BasketRows rows;
+  if (catalog.sharded) {
+    // The starts of different baskets are often equal.
+    RowMerger merger;
+    RowBlock::ForEach(blocks, [&](Indexes items, uint32_t weight) { merger.Add(items, weight); });
+    rows = std::move(merger).Release();
+  } else {
+    uint64_t bytes = 0;
+    for (const Block* block : blocks) bytes += block->length();
+    rows.words.reserve(bytes + Projection::kStride);  // A word takes at least a byte.
+    RowBlock::ForEach(blocks, [&](Indexes items, uint32_t weight) { rows.Add(items, weight); });
+  }
+  return std::make_unique<Miner>(std::move(rows), catalog.frequent_counts(),
+                                 OwnedItems(task, catalog));
+}
+
+// With no sink it only counts.
+uint64_t MineRange(const Job& job, const Catalog& catalog, ItemRange range, Miner& miner,
+                   CubeSink* sink) {
+  Search search(job.MinedGoal(catalog.min_count), catalog.frequent, sink, job.MostMined());
+  try {
+    for (uint32_t item = range.first; item < range.end; ++item) miner.Mine(item, search);
+  } catch (const TooManyItemsets&) {
+    job.Refuse(job.MostMined(), /*mined=*/true);
+  }
+  return search.found();
+}
+
+// Counting is many times as quick as listing, and fills no disk. So a task whose list grows long
+// first counts all the itemsets that its baskets can tell it of, which may be too many.
+class CautiousSink final : public CubeSink {
+ public:
+  CautiousSink(Job& job, const TaskInput& task, CubeSink& sink)
+      : job_(job), task_(task), sink_(sink) {}
+
+  uint32_t Take(const Cube& cube, uint64_t itemsets) override {
+    const bool was_short = listed_ < kLongList;
+    listed_ += itemsets;
+    if (was_short && listed_ >= kLongList && !job_.counted_all && job_.MostMined() != UINT64_MAX) {
+      const Catalog& catalog = job_.CatalogOf(task_);
+      MineRange(job_, catalog, OwnedItems(task_, catalog), *LoadMiner(task_, catalog), nullptr);
+      job_.counted_all = !catalog.sharded;
+    }
+    return sink_.Take(cube, itemsets);
+  }
+
+ private:
+  static constexpr uint64_t kLongList = 2'000'000;
+
+  Job& job_;
+  const TaskInput& task_;
+  CubeSink& sink_;
+  uint64_t listed_ = 0;
+};
 
 // The items that are most often with each item. Ties are in the order of their texts.
 void FindCompanions(const Job& job, const Catalog& catalog, ItemRange range, Miner& miner,
@@ -84,15 +133,11 @@ void GrowPatterns(Job& job, const TaskInput& task, BlockSink& out) {
   FindingWriter writer(job, catalog, out, !job.options.derived());
   if (job.options.target == Target::kCompanions) {
     FindCompanions(job, catalog, range, *miner, writer);
+  } else if (writer.only_counts()) {
+    writer.AddCounted(MineRange(job, catalog, range, *miner, nullptr));
   } else {
-    Search search(job.MinedGoal(catalog.min_count), catalog.frequent,
-                  writer.only_counts() ? nullptr : &writer, job.MostMined());
-    try {
-      for (uint32_t item = range.first; item < range.end; ++item) miner->Mine(item, search);
-    } catch (const TooManyItemsets&) {
-      job.Refuse(job.MostMined(), /*mined=*/true);
-    }
-    if (writer.only_counts()) writer.AddCounted(search.found());
+    CautiousSink sink(job, task, writer);
+    MineRange(job, catalog, range, *miner, &sink);
   }
   writer.Finish();
   if (!catalog.sharded) job.shared_miner = std::move(miner);

@@ -71,9 +71,8 @@ struct Lister : CubeSink {
 
   uint32_t Take(const Cube& cube, uint64_t itemsets) override {
     const size_t before = found.size();
-    expander.ForEach({cube.fixed, cube.optional}, [&](Indexes items) {
-      found[Items(items.begin(), items.end())] = cube.count;
-    });
+    expander.ForEach({cube.fixed, cube.optional},
+                     [&](Indexes items) { found[Items(items.begin(), items.end())] = cube.count; });
     EXPECT_EQ(found.size() - before, itemsets) << "a set was reported twice";
     return 0;
   }
@@ -138,8 +137,17 @@ TEST(MinerTest, AgreesWithBruteForceInEveryLayout) {
                           Shop{90, 760, 2, 0.02, 4}}) {  // Lists.
     SCOPED_TRACE(shop.baskets);
     std::vector<Items> baskets = shop.Draw(random);
-    for (size_t basket = 3; basket < baskets.size(); ++basket) baskets[basket].push_back(shop.items);
+    for (size_t basket = 3; basket < baskets.size(); ++basket)
+      baskets[basket].push_back(shop.items);
     CheckAgainstBruteForce(baskets, shop.items + 1, shop.min_count);
+  }
+}
+
+// The rarest of the common items has a few candidates, and more excluded items than fit in a word.
+TEST(MinerTest, AgreesWithBruteForceWhenExcludedItemsOverflow) {
+  std::mt19937 random(4);
+  for (const Shop shop : {Shop{110, 200, 4, 0.1, 8}, Shop{80, 400, 3, 0.12, 14}}) {
+    CheckAgainstBruteForce(shop.Draw(random), shop.items, shop.min_count);
   }
 }
 

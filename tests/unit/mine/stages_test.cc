@@ -6,6 +6,7 @@
 #include <random>
 #include <set>
 
+#include "base/error.h"
 #include "base/json.h"
 #include "mine/extension.h"
 
@@ -36,7 +37,8 @@ class StagesTest : public testing::TestWithParam<int> {
     for (size_t left = 5 + random() % 25; left > 0; --left) {
       const uint32_t basket = (random() | (random() & random())) % kSets;
       baskets_.push_back(ItemsOf(basket));
-      for (uint32_t set = 0; set < kSets && basket != 0; ++set) counts_[set] += (set & ~basket) == 0;
+      for (uint32_t set = 0; set < kSets && basket != 0; ++set)
+        counts_[set] += (set & ~basket) == 0;
     }
     min_count_ = 1 + random() % 4;
     max_size_ = 2 + random() % 6;
@@ -104,14 +106,15 @@ TEST_P(StagesTest, FindRules) {
   for (uint32_t set = 1; set < kSets; ++set) {
     for (uint32_t first = (set - 1) & set; first != 0 && Wanted(set); first = (first - 1) & set) {
       const uint32_t second = set & ~first;
-      if (std::popcount(second) > max_consequent || counts_[set] * 10 < counts_[first] * 7) continue;
+      if (std::popcount(second) > max_consequent || counts_[set] * 10 < counts_[first] * 7)
+        continue;
       expected.insert(Line(ItemsOf(first), ItemsOf(second), counts_[set],
                            1.0 * counts_[set] * counts_[0] / (counts_[first] * counts_[second])));
     }
   }
-  ExpectEveryWay(
-      fmt::format(R"("target": "rules", "minConfidence": 0.7, "maxConsequent": {})", max_consequent),
-      expected);
+  ExpectEveryWay(fmt::format(R"("target": "rules", "minConfidence": 0.7, "maxConsequent": {})",
+                             max_consequent),
+                 expected);
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, StagesTest, testing::Range(0, 16));
