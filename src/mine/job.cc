@@ -74,6 +74,10 @@ Options Options::Read(const Value& options) {
   if (on("countOnly")) result.product = Product::kCount;
   if (on("model")) result.product = Product::kModel;
   if (result.holdout > 0) result.product = Product::kEvaluation;
+  // For a model of a given size, pairs at a low threshold recommend better than longer rules.
+  const bool bounded =
+      result.min_count || result.min_support || count("minSize") || count("maxSize");
+  if (result.recommends() && !bounded) result.max_size = 2;
   result.named = on("named");
   result.timed = on("timed");
   result.from_command = on("flags");

@@ -11,7 +11,7 @@ namespace {
 
 // How many itemsets of two or more items to aim for. Most do not make a rule.
 uint64_t Wanted(const Options& options) {
-  if (options.recommends()) return 300'000;
+  if (options.recommends()) return 100'000;
   return options.target == Target::kRules ? 10'000 : 1'000;
 }
 
