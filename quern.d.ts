@@ -108,7 +108,9 @@ declare namespace Quern {
 
   interface Reducers {
     /** The number of elements. */
-    count<T = Data>(options?: { account_for_sampling?: boolean }): Reducer<T, number>;
+    count<T = Data>(options?: {
+      account_for_sampling?: boolean;
+    }): Reducer<T, number>;
     /** The sum of the finite numbers. */
     sum<T = Data>(accessor?: Accessor<T>): Reducer<T, number>;
     /** The mean, or `null` if there is no number. */
@@ -124,7 +126,10 @@ declare namespace Quern {
     /** `{count, sum, sum_squares, avg, stddev}`. */
     numeric_summary<T = Data>(accessor?: Accessor<T>): Reducer<T, Summary>;
     /** An exact percentile, from 0 to 100. A list gives `[{percentile, value}, ...]`. */
-    numeric_percentiles<T = Data>(accessor: Accessor<T>, percentile: number): Reducer<T, number | null>;
+    numeric_percentiles<T = Data>(
+      accessor: Accessor<T>,
+      percentile: number,
+    ): Reducer<T, number | null>;
     numeric_percentiles<T = Data>(
       accessor: Accessor<T>,
       percentiles: readonly number[],
@@ -140,7 +145,10 @@ declare namespace Quern {
     /** The same as `null()`. */
     noop<T = Data>(): Reducer<T, null>;
     /** The largest groups under each part of the key, as one array. */
-    applyGroupLimits<T = Data>(limits: readonly number[], total?: number): Reducer<T, T[]>;
+    applyGroupLimits<T = Data>(
+      limits: readonly number[],
+      total?: number,
+    ): Reducer<T, T[]>;
   }
 
   interface MoreReducers extends Reducers {
@@ -176,9 +184,14 @@ declare namespace Quern {
     /** The items of each array, one level deep. */
     flatten(): Collection<T extends readonly (infer Item)[] ? Item : T>;
     /** Each item of the array or generator that `f` returns. */
-    flatMap<R>(f: (element: T) => Iterable<R> | null | undefined): Collection<R>;
+    flatMap<R>(
+      f: (element: T) => Iterable<R> | null | undefined,
+    ): Collection<R>;
     /** Like `flatMap`, with `f` given arrays of `size` elements. */
-    mapBatch<R>(f: (batch: T[]) => Iterable<R> | null | undefined, options?: { size?: number }): Collection<R>;
+    mapBatch<R>(
+      f: (batch: T[]) => Iterable<R> | null | undefined,
+      options?: { size?: number },
+    ): Collection<R>;
     /** The first `n` elements. */
     limit(n: number): Collection<T>;
     /** The elements, from the lowest. */
@@ -189,14 +202,22 @@ declare namespace Quern {
     reduce<R>(reducer: GroupReducer<T, R>): Collection<R>;
     reduce(reducers: readonly GroupReducer<T, unknown>[]): Collection<Data[]>;
     /** `{key, value}` for each group. A custom reducer is `(previous, items)`. */
-    groupBy<R>(keys: Keys<T>, reducer: GroupReducer<T, R>): Collection<Group<R>>;
-    groupBy(keys: Keys<T>, reducers: readonly GroupReducer<T, unknown>[]): Collection<Group<Data[]>>;
+    groupBy<R>(
+      keys: Keys<T>,
+      reducer: GroupReducer<T, R>,
+    ): Collection<Group<R>>;
+    groupBy(
+      keys: Keys<T>,
+      reducers: readonly GroupReducer<T, unknown>[],
+    ): Collection<Group<Data[]>>;
     /** The largest groups: `limits[i]` values of each part of the key, and `total` rows. */
     applyGroupLimits(limits: readonly number[], total?: number): Collection<T>;
     /** Another name for `applyGroupLimits`. */
     internalLimitHierarchically(limits: readonly number[]): Collection<T>;
     /** `{key, value}` for each key that `map` emits, in order of key. */
-    mapReduce(options: MapReduceOptions<T>): Collection<{ key: Data; value: Data }>;
+    mapReduce(
+      options: MapReduceOptions<T>,
+    ): Collection<{ key: Data; value: Data }>;
     /** The sets of items that many baskets share. */
     itemsets(options?: ItemsetOptions<T>): Collection<Itemset>;
     /** Rules of the form: baskets with these items tend to have that one. */
@@ -209,9 +230,14 @@ declare namespace Quern {
   interface UserCollection<T> extends Collection<T> {
     /** `{key, value}` for each user. A custom reducer is `(state, events)`, in time order. */
     groupByUser<R>(reducer: PerUser<T, R>): Collection<Group<R>>;
-    groupByUser(reducers: readonly PerUser<T, unknown>[]): Collection<Group<Data[]>>;
+    groupByUser(
+      reducers: readonly PerUser<T, unknown>[],
+    ): Collection<Group<Data[]>>;
     groupByUser<R>(keys: Keys<T>, reducer: PerUser<T, R>): Collection<Group<R>>;
-    groupByUser(keys: Keys<T>, reducers: readonly PerUser<T, unknown>[]): Collection<Group<Data[]>>;
+    groupByUser(
+      keys: Keys<T>,
+      reducers: readonly PerUser<T, unknown>[],
+    ): Collection<Group<Data[]>>;
   }
 
   /** `Events()` or a join, with any filters. */
@@ -220,13 +246,19 @@ declare namespace Quern {
     funnel(options: FunnelOptions<T> & { listUsers: true }): Collection<Data>;
     funnel(options: FunnelOptions<T>): Collection<FunnelStep>;
     /** How many of each cohort come back in each later period. */
-    retention(options: RetentionOptions<T> & { listUsers: true }): Collection<Data>;
+    retention(
+      options: RetentionOptions<T> & { listUsers: true },
+    ): Collection<Data>;
     retention(options?: RetentionOptions<T>): Collection<RetentionCell>;
     /** A row for each visit. */
     sessions(options?: SessionOptions<T>): Collection<Session>;
     /** The commonest paths from an event. */
-    flows(options: FlowOptions<T> & ({ listUsers: true } | { view: "steps" })): Collection<Data>;
-    flows(options: FlowOptions<T>): Collection<{ path: string[]; users: number }>;
+    flows(
+      options: FlowOptions<T> & ({ listUsers: true } | { view: "steps" }),
+    ): Collection<Data>;
+    flows(
+      options: FlowOptions<T>,
+    ): Collection<{ path: string[]; users: number }>;
   }
 
   // Funnels, retention, sessions and flows
@@ -269,7 +301,9 @@ declare namespace Quern {
     /** With `order: "any"`, the numbers of the steps that keep their place. */
     anchored?: readonly number[];
     /** Events that end an attempt. */
-    exclude?: OneOrMany<EventMatch<T> | (Selector & { between: readonly number[] })>;
+    exclude?: OneOrMany<
+      EventMatch<T> | (Selector & { between: readonly number[] })
+    >;
     /** Values that every step must share with the entry event. */
     hold?: OneOrMany<Accessor<T>>;
     /** The step from which the segment is taken. */
@@ -310,7 +344,14 @@ declare namespace Quern {
     /** Whether a user joins every cohort in which they did `born`, or only the first. */
     cohort?: "every" | "first";
     /** The first day of a week. */
-    weekStart?: "monday" | "tuesday" | "wednesday" | "thursday" | "friday" | "saturday" | "sunday";
+    weekStart?:
+      | "monday"
+      | "tuesday"
+      | "wednesday"
+      | "thursday"
+      | "friday"
+      | "saturday"
+      | "sunday";
   }
 
   interface RetentionCell {
@@ -453,7 +494,13 @@ declare namespace Quern {
   interface Companions {
     item: Data;
     name?: string;
-    others: { item: Data; name?: string; count: number; confidence: number; lift: number }[];
+    others: {
+      item: Data;
+      name?: string;
+      count: number;
+      confidence: number;
+      lift: number;
+    }[];
   }
 
   // Files
@@ -515,7 +562,10 @@ declare namespace Quern {
     /** The built-in reducers. */
     reducer: Reducers;
     /** Rounds a number down to one of some boundaries, or to a multiple of `bucket_size`. */
-    numeric_bucket<T = Data>(accessor: Accessor<T>, buckets: Buckets | readonly number[]): Mapper<T, Data>;
+    numeric_bucket<T = Data>(
+      accessor: Accessor<T>,
+      buckets: Buckets | readonly number[],
+    ): Mapper<T, Data>;
     /** Casts a value to a number. */
     to_number<T = Data>(accessor: Accessor<T>): Mapper<T, Data>;
     /** Casts a value to a string. */
@@ -523,7 +573,11 @@ declare namespace Quern {
     /** Casts a value to a boolean. */
     to_boolean<T = Data>(accessor: Accessor<T>): Mapper<T, Data>;
     /** An array's items from `start` up to, but not including, `limit`. */
-    slice<T = Data>(accessor: Accessor<T>, start: number, limit?: number): Mapper<T, Data[]>;
+    slice<T = Data>(
+      accessor: Accessor<T>,
+      start: number,
+      limit?: number,
+    ): Mapper<T, Data[]>;
     /** A key that makes a group for each item of an array. */
     multiple_keys<T = Data>(accessors: OneOrMany<Accessor<T>>): Mapper<T, Data>;
     /** Hours, for `numeric_bucket`. */
@@ -558,7 +612,10 @@ declare namespace Quern {
     /** The paths that `quern.files` would read. */
     glob(paths: OneOrMany<string>): string[];
     /** An array of items for each line of some files. */
-    baskets(paths: OneOrMany<string>, options?: Pick<FileOptions, "separator" | "encoding">): Collection<Data[]>;
+    baskets(
+      paths: OneOrMany<string>,
+      options?: Pick<FileOptions, "separator" | "encoding">,
+    ): Collection<Data[]>;
     /** Mines one array of baskets, inside a callback. */
     fpgrowth(
       baskets: readonly (readonly unknown[])[],
@@ -569,9 +626,13 @@ declare namespace Quern {
 }
 
 /** The store's events. */
-declare function Events(options?: Quern.EventsOptions): Quern.EventCollection<Quern.Event>;
+declare function Events(
+  options?: Quern.EventsOptions,
+): Quern.EventCollection<Quern.Event>;
 /** The store's profiles. */
-declare function People(options?: Quern.PeopleOptions): Quern.UserCollection<Quern.Profile>;
+declare function People(
+  options?: Quern.PeopleOptions,
+): Quern.UserCollection<Quern.Profile>;
 /** `{distinct_id, event, user}` for each event, and for each profile that has none. */
 declare function join(
   events: Quern.EventCollection<Quern.Event>,

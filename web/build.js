@@ -21,9 +21,13 @@ function examplesIn(folder) {
 
 /** The licence of each package that is part of the bundle. */
 function licences(inputs) {
-  const folders = new Set(inputs.flatMap((input) => input.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+  const folders = new Set(
+    inputs.flatMap((input) => input.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []),
+  );
   return [...folders].sort().flatMap((folder) => {
-    const files = fs.readdirSync(path.resolve(here, folder)).filter((file) => /^(licen[cs]e|notice)(\.\w+)?$/i.test(file));
+    const files = fs
+      .readdirSync(path.resolve(here, folder))
+      .filter((file) => /^(licen[cs]e|notice)(\.\w+)?$/i.test(file));
     return files.map((file) => `${folder.split("node_modules/").at(-1)}\n\n${read(folder, file)}`);
   });
 }
@@ -48,4 +52,7 @@ const { metafile } = await build({
   },
 });
 fs.cpSync(path.join(here, "static"), outdir, { recursive: true });
-fs.writeFileSync(path.join(outdir, "licenses.txt"), licences(Object.keys(metafile.inputs)).join("\n\n"));
+fs.writeFileSync(
+  path.join(outdir, "licenses.txt"),
+  licences(Object.keys(metafile.inputs)).join("\n\n"),
+);

@@ -9,7 +9,9 @@ export function describeApi(file) {
   const ours = (symbol) => symbol.declarations?.[0]?.getSourceFile() === source;
   const typeOf = (symbol) => checker.getNonNullableType(checker.getTypeOfSymbol(symbol));
   const alternatives = (type) => (type.isUnion() ? type.types : [type]);
-  const distinct = (symbols) => [...new Map(symbols.map((symbol) => [symbol.name, symbol])).values()];
+  const distinct = (symbols) => [
+    ...new Map(symbols.map((symbol) => [symbol.name, symbol])).values(),
+  ];
 
   /** The named properties of a type, or of its items if it is an array. */
   function propertiesOf(type) {
@@ -23,9 +25,17 @@ export function describeApi(file) {
   function describe(symbol) {
     const type = typeOf(symbol);
     const calls = type.getCallSignatures();
-    const parameters = calls[0]?.parameters.map(({ name, valueDeclaration }) => name + (valueDeclaration.questionToken ? "?" : ""));
+    const parameters = calls[0]?.parameters.map(
+      ({ name, valueDeclaration }) => name + (valueDeclaration.questionToken ? "?" : ""),
+    );
     // A function's members are its options. Those of its last overload are the most general.
-    const inner = calls.length > 0 ? calls.at(-1).parameters.filter(({ name }) => /^(options|buckets)$/.test(name)).map(typeOf) : [type];
+    const inner =
+      calls.length > 0
+        ? calls
+            .at(-1)
+            .parameters.filter(({ name }) => /^(options|buckets)$/.test(name))
+            .map(typeOf)
+        : [type];
     return {
       name: symbol.name,
       doc: ts.displayPartsToString(symbol.getDocumentationComment(checker)),

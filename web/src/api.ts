@@ -14,10 +14,13 @@ async function send(path: string, body?: object, signal?: AbortSignal): Promise<
     credentials: "omit",
     signal,
   }).catch((error: Error) => {
-    throw signal?.aborted ? error : new Error("The server does not answer. Is quern serve still running?");
+    throw signal?.aborted
+      ? error
+      : new Error("The server does not answer. Is quern serve still running?");
   });
   if (response.ok) return response;
-  if (response.status === 401 && path !== "console/sign-in" && session.peek() === used) session.value = "";
+  if (response.status === 401 && path !== "console/sign-in" && session.peek() === used)
+    session.value = "";
   const refusal = await response.json().catch(() => ({}));
   throw new Error(refusal.error ?? `The server answered with status ${response.status}.`);
 }
@@ -30,10 +33,13 @@ export async function signIn(proof: { code: string } | { secret: string }): Prom
 }
 
 export const newJobId = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
 
 export const fetchStore = () => ask<Store>("store");
-export const runQuery = (request: RunRequest, signal: AbortSignal) => ask<RunReply>("run", request, signal);
+export const runQuery = (request: RunRequest, signal: AbortSignal) =>
+  ask<RunReply>("run", request, signal);
 export const fetchJobs = async () => (await ask<{ jobs: Job[] }>("jobs")).jobs;
 export const fetchJob = (id: string) => ask<Job>(`job?id=${encodeURIComponent(id)}`);
 export const cancelJob = (id: string) => send("console/cancel", { id });

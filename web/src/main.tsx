@@ -1,7 +1,8 @@
 import { render } from "preact";
 
-import { SignIn, redeemLink } from "./sign_in";
-import "./theme";
+import { App } from "./app";
+import { redeemLink } from "./sign_in";
 
+addEventListener("hashchange", redeemLink);
 await redeemLink();
-render(<SignIn />, document.body);
+render(<App />, document.body);

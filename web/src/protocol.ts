@@ -76,7 +76,13 @@ export interface TracedReducer {
 }
 
 export interface Trace {
-  steps: { label: string; line: number; rows_in: number | null; rows_out: number; samples: string[] }[];
+  steps: {
+    label: string;
+    line: number;
+    rows_in: number | null;
+    rows_out: number;
+    samples: string[];
+  }[];
   reducers: TracedReducer[];
 }
 

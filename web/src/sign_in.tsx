@@ -25,14 +25,24 @@ export function SignIn() {
         <img src="icon.svg" alt="" width="44" height="44" />
         <h1>Sign in to Quern</h1>
         <p class="muted">
-          Open the link that <code>quern serve</code> printed, or paste the secret. It is in the store's{" "}
-          <code>secret</code> file, unless you set your own.
+          Open the link that <code>quern serve</code> printed, or paste the secret. It is in the
+          store's <code>secret</code> file, unless you set your own.
         </p>
         <label>
           Secret
-          <input name="secret" type="password" autocomplete="current-password" required ref={(input) => input?.focus()} />
+          <input
+            name="secret"
+            type="password"
+            autocomplete="current-password"
+            required
+            ref={(input) => input?.focus()}
+          />
         </label>
-        {problem.value && <p class="problem" role="alert">{problem}</p>}
+        {problem.value && (
+          <p class="problem" role="alert">
+            {problem}
+          </p>
+        )}
         <button class="primary">Sign in</button>
       </form>
     </main>
