@@ -11,8 +11,7 @@ export interface Look {
   muted: string;
   line: string;
   surface: string;
-  accent: string;
-  onAccent: string;
+
   series: string[];
   width: number;
 }

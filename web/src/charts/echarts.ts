@@ -20,16 +20,9 @@ const variable = (name: string) =>
   getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
 export function currentLook(width: number): Look {
-  const [text, muted, line, surface, accent, onAccent] = [
-    "text",
-    "muted",
-    "line",
-    "surface",
-    "accent",
-    "on-accent",
-  ].map(variable);
+  const [text, muted, line, surface] = ["text", "muted", "line", "surface"].map(variable);
   const series = Array.from({ length: 8 }, (_, index) => variable(`series-${index + 1}`));
-  return { text, muted, line, surface, accent, onAccent, series, width };
+  return { text, muted, line, surface, series, width };
 }
 
 /** Draws into `element`, and returns the function that undoes it. */

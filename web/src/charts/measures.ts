@@ -30,7 +30,9 @@ export function measures(rows: unknown[], columns: Column[]): Chart | undefined 
   const valueOf = (row: unknown, chosen: number) =>
     (numbers[chosen].read(row) ?? null) as number | null;
   const title = (chosen: number) =>
-    `${numbers[chosen].name} by ${labels.map(({ name }) => name).join(" and ")}.`;
+    labels[0].isKey
+      ? `The ${numbers[chosen].name} of each group.`
+      : `By ${labels.map(({ name }) => name).join(" and ")}: ${numbers[chosen].name}.`;
   const seriesOf = (row: unknown, others: Column[], chosen: number) =>
     text(row, others) || numbers[chosen].name;
   // A chart adds nothing up, so rows with the same labels would hide each other.

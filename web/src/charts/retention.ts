@@ -38,7 +38,7 @@ function grid(cells: Cell[], look: Look): Drawing {
       .map((cell) => ({
         value: [periods.indexOf(cell.period), y, shareOf(cell)],
         label: {
-          color: shareOf(cell) > 0.78 * most ? look.onAccent : look.text,
+          color: look.text,
           fontWeight: y === 0 ? 700 : 400,
         },
         cell,
@@ -75,7 +75,7 @@ function grid(cells: Cell[], look: Look): Drawing {
         show: false,
         min: 0,
         max: most,
-        inRange: { color: [look.accent], colorAlpha: [0.05, 0.3, 0.55, 1] },
+        inRange: { color: [look.series[0]], colorAlpha: [0.04, 0.58] },
       },
       series: {
         type: "heatmap",

@@ -1,6 +1,6 @@
 // Lines and bars, of points that each have a place, a series and a value.
 
-import { compact, number, plural } from "../format";
+import { compact, day, moment, number, plural } from "../format";
 import { type Drawing, type Look, sum } from "./chart";
 
 export interface Point<Place> {
@@ -58,6 +58,7 @@ export function lines(
       xAxis: {
         type: "time",
         minInterval: daily ? DAY : 0,
+        axisPointer: { label: { formatter: ({ value }) => (daily ? day : moment)(Number(value)) } },
         axisLabel: { formatter: { month: "{MMM} {d}", day: "{MMM} {d}" } },
       },
       yAxis: { type: "value", axisLabel: { formatter: tick } },

@@ -1,5 +1,5 @@
 import { ChartColumn } from "lucide-preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { cellText } from "../results/cells";
 import type { Column } from "../results/columns";
@@ -55,7 +55,9 @@ export function ChartView({ rows, columns }: { rows: unknown[]; columns: Column[
       funnel(rows) ?? retention(rows) ?? flows(rows) ?? companions(rows) ?? measures(rows, columns),
     [rows],
   );
-  if (chart) return <Plot chart={chart} />;
+  // Rows can have the fields of an analysis, and values that its chart cannot draw.
+  const [undrawable] = useErrorBoundary();
+  if (chart && !undrawable) return <Plot chart={chart} />;
   if (
     rows.length === 1 &&
     columns.length <= MOST_FIGURES &&

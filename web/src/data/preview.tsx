@@ -3,8 +3,8 @@ import { useEffect, useState } from "preact/hooks";
 
 import { newJobId, runQuery } from "../api";
 import { ChartView } from "../charts/view";
-import { open, type Query } from "../query/draft";
-import { run } from "../query/run";
+import type { Query } from "../query/draft";
+import { open, run } from "../query/run";
 import { findColumns } from "../results/columns";
 
 /** Runs a query as soon as it is shown, and draws the result. `reshape` names its fields. */

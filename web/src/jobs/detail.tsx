@@ -3,7 +3,7 @@ import { SquareCode } from "lucide-preact";
 import { cancelJob, fetchJob } from "../api";
 import { bytes, duration, localTime, number } from "../format";
 import type { Job, Stage, Stats } from "../protocol";
-import { open } from "../query/draft";
+import { open } from "../query/run";
 import { Code } from "../ui/code";
 import { Figures } from "../ui/controls";
 import { usePolled } from "../ui/hooks";

@@ -53,7 +53,7 @@ export const BLANK: Query = {
 };
 
 /** Puts a query in the editor. One that would be lost goes to the history first. */
-export function open(query: Query): void {
+export function replaceDraft(query: Query): void {
   const old = draft();
   const kept = [BLANK, ...examples, ...saved.value, ...history.value].some((other) =>
     sameText(other, old),
@@ -64,7 +64,6 @@ export function open(query: Query): void {
     script.value = query.script;
     params.value = query.params ?? "";
   });
-  location.hash = "#/query";
 }
 
 export function forget(title: string): void {

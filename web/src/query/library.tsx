@@ -5,17 +5,8 @@ import { localTime, summarize } from "../format";
 import { stored } from "../stored";
 import { IconButton } from "../ui/controls";
 import { TabPanel, Tabs } from "../ui/tabs";
-import {
-  BLANK,
-  draft,
-  examples,
-  forget,
-  history,
-  open,
-  type Query,
-  sameText,
-  saved,
-} from "./draft";
+import { BLANK, draft, examples, forget, history, type Query, sameText, saved } from "./draft";
+import { open } from "./run";
 
 const SHELVES = ["Examples", "Saved", "History"] as const;
 export const shelf = stored<(typeof SHELVES)[number]>("shelf", "Examples");

@@ -23,7 +23,7 @@ const checkJson = jsonParseLinter();
 const paramsExtensions = [
   json(),
   linter((view) => (view.state.doc.toString().trim() ? checkJson(view) : [])),
-  placeholder('{ "top": 5 }'),
+  placeholder("A JSON object"),
   EditorView.lineWrapping,
 ];
 

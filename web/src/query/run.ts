@@ -4,7 +4,7 @@ import { newJobId, runQuery } from "../api";
 import { markError } from "../editor/script_editor";
 import { plural } from "../format";
 import type { RunReply, RunRequest } from "../protocol";
-import { draft, remember, script } from "./draft";
+import { draft, type Query, remember, replaceDraft, script } from "./draft";
 
 export interface Outcome {
   name: string;
@@ -22,6 +22,13 @@ export const outcome = signal<Outcome | null>(null);
 
 /** Hanging up is what cancels a query. */
 export const cancel = () => running.value?.controller.abort();
+
+/** Goes to the editor with another query. */
+export function open(query: Query): void {
+  replaceDraft(query);
+  outcome.value = null;
+  location.hash = "#/query";
+}
 
 export function describe({ reply, cancelled }: Outcome): string {
   if (cancelled) return "Cancelled";

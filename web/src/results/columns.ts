@@ -93,7 +93,8 @@ function columnsOf(field: Field, path: (string | number)[], only: boolean): Colu
         typeof part === "number" ? Array.isArray(row) : isRecord(row) && Object.hasOwn(row, part);
       row = holds ? (row as Record<string, unknown>)[part] : undefined;
     }
-    return row;
+    // An object that is spread is in the columns after this one.
+    return inner.length > 0 && isRecord(row) ? undefined : row;
   }
   return [
     { name, isKey: path[0] === "key", kind: kinds.size === 1 ? [...kinds][0] : "other", read },
