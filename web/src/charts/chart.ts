@@ -26,6 +26,8 @@ export interface Drawing {
 
 export interface Chart {
   kind: string;
+  /** The least width that it needs. */
+  width?: number;
   /** Variants for the reader to pick among. */
   choice?: { label: string; options: string[] };
   draw(look: Look, chosen: number): Drawing;

@@ -4,6 +4,7 @@ import { bars } from "./series";
 
 const EVENTS_PER_STEP = 7;
 const MOST_STEPS = 12;
+const STEP_WIDTH = 170;
 const OTHER = "$other";
 
 interface Path {
@@ -75,8 +76,8 @@ function sankey(paths: Path[]): Chart {
 
   return {
     kind: "Flow",
+    width: STEP_WIDTH * steps,
     draw(look) {
-      const room = Math.min(150, look.width / steps);
       return {
         caption: `${plural(total, "user")} on ${plural(paths.length, "path")}.${longest > steps ? ` ${steps} of ${longest} steps are shown.` : ""}`,
         height: 300,
@@ -90,7 +91,7 @@ function sankey(paths: Path[]): Chart {
             left: 0,
             top: 12,
             bottom: 16,
-            right: room - 12,
+            right: STEP_WIDTH - 12,
             nodeWidth: 12,
             nodeGap: 18,
             nodeAlign: "left",
@@ -111,11 +112,9 @@ function sankey(paths: Path[]): Chart {
             lineStyle: { color: "gradient", opacity: 0.25 },
             label: {
               color: look.text,
-              width: room - 20,
+              width: STEP_WIDTH - 20,
               overflow: "truncate",
-              formatter: labelled<Part>(({ title, value }) =>
-                room < 150 ? title : `${title}  ${number(value)}`,
-              ),
+              formatter: labelled<Part>(({ title, value }) => `${title}  ${number(value)}`),
             },
           },
         },

@@ -55,6 +55,7 @@ export function funnel(rows: unknown[]): Chart | undefined {
 
   return {
     kind: "Funnel",
+    width: 60 + names.length * (16 + 52 * segments.length),
     draw: (look) => ({
       caption: `Users who reach each step, as a share of the first.${all.length > segments.length ? ` The first ${segments.length} of ${all.length} segments.` : ""}`,
       option: {

@@ -32,7 +32,10 @@ export function measures(rows: unknown[], columns: Column[]): Chart | undefined 
   const title = (chosen: number) =>
     labels[0].isKey
       ? `The ${numbers[chosen].name} of each group.`
-      : `By ${labels.map(({ name }) => name).join(" and ")}: ${numbers[chosen].name}.`;
+      : `${numbers[chosen].name} by ${labels.map(({ name }) => name).join(" and ")}.`.replace(
+          /^./,
+          (letter) => letter.toUpperCase(),
+        );
   const seriesOf = (row: unknown, others: Column[], chosen: number) =>
     text(row, others) || numbers[chosen].name;
   // A chart adds nothing up, so rows with the same labels would hide each other.

@@ -11,6 +11,9 @@ import {
 } from "./chart";
 
 const MOST_CELLS = 4000;
+const MOST_PERIODS = 400;
+const NAME_WIDTH = 140;
+const CELL_WIDTH = 38;
 
 type Cell = { cohort: unknown; period: number; size: number; users: number; complete?: unknown };
 
@@ -44,7 +47,7 @@ function grid(cells: Cell[], look: Look): Drawing {
         cell,
       })),
   );
-  const cellWidth = (look.width - 140) / periods.length;
+  const cellWidth = (look.width - NAME_WIDTH) / periods.length;
   const share = (cell: Cell) =>
     (cellWidth < 56 ? `${Math.round(100 * shareOf(cell))}%` : percent(shareOf(cell))) +
     (cell.complete === false ? "*" : "");
@@ -61,12 +64,7 @@ function grid(cells: Cell[], look: Look): Drawing {
       yAxis: {
         type: "category",
         inverse: true,
-        data: [
-          "Average",
-          ...cohorts.map(([name, [{ size }]]) =>
-            look.width < 500 ? name : `${name}  (${number(size)})`,
-          ),
-        ],
+        data: ["Average", ...cohorts.map(([name, [{ size }]]) => `${name}  (${number(size)})`)],
         axisLine: { show: false },
         axisLabel: { color: look.text },
       },
@@ -98,6 +96,9 @@ export function retention(rows: unknown[]): Chart | undefined {
   const segments = bySegment(rows);
   return {
     kind: "Retention",
+    width:
+      NAME_WIDTH +
+      CELL_WIDTH * Math.min(MOST_PERIODS, new Set(rows.map(({ period }) => period)).size),
     choice: { label: "Segment", options: segments.map(([name]) => name) },
     draw: (look, chosen) => grid(segments[chosen][1], look),
   };

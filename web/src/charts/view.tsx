@@ -22,7 +22,8 @@ function Plot({ chart }: { chart: Chart }) {
   const canvas = useRef<HTMLDivElement>(null);
   const size = useSize(frame);
   const [chosen, choose] = useState(0);
-  const look = useMemo(() => currentLook(size.width), [theme.value, size.width]);
+  const width = Math.floor(Math.max(size.width, chart.width ?? 0));
+  const look = useMemo(() => currentLook(width), [theme.value, width]);
   const drawing = useMemo(() => chart.draw(look, chosen), [look, chosen]);
   const height = Math.floor(Math.max(size.height, drawing.height ?? LEAST_HEIGHT));
   useLayoutEffect(
@@ -42,7 +43,7 @@ function Plot({ chart }: { chart: Chart }) {
           ref={canvas}
           role="img"
           aria-label={`${chart.kind} chart`}
-          style={{ height: `${height}px` }}
+          style={{ width: `${width}px`, height: `${height}px` }}
         />
       </div>
     </>

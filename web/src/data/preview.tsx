@@ -5,7 +5,11 @@ import { newJobId, runQuery } from "../api";
 import { ChartView } from "../charts/view";
 import type { Query } from "../query/draft";
 import { open, run } from "../query/run";
-import { findColumns } from "../results/columns";
+import { type Column, findColumns } from "../results/columns";
+
+/** The commonest values of a date are a ranking, and no series in time. */
+const undated = (column: Column): Column =>
+  column.kind === "date" ? { ...column, kind: "other" } : column;
 
 /** Runs a query as soon as it is shown, and draws the result. `reshape` names its fields. */
 export function Preview({
@@ -49,7 +53,7 @@ export function Preview({
       </header>
       <div class="panel">
         {Array.isArray(result) ? (
-          <ChartView rows={result} columns={findColumns(result)} />
+          <ChartView rows={result} columns={findColumns(result).map(undated)} />
         ) : (
           <p class={result ? "padded problem" : "padded muted"}>{result?.message ?? "Counting…"}</p>
         )}

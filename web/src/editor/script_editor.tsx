@@ -34,6 +34,7 @@ const failedLine = StateField.define({
 const extensions = [
   ViewPlugin.define((created) => ((view = created), {})),
   lineNumbers(),
+  EditorView.lineWrapping,
   highlightActiveLine(),
   javascript(),
   autocompletion({ override: [completeScript, localCompletionSource], icons: false }),

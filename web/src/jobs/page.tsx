@@ -1,4 +1,5 @@
 import { Activity } from "lucide-preact";
+import { useMemo } from "preact/hooks";
 
 import { fetchJobs } from "../api";
 import { duration, localTime, summarize } from "../format";
@@ -8,7 +9,9 @@ import { JobDetail, StateBadge } from "./detail";
 
 export function JobsPage({ selected }: { selected?: string }) {
   const { answer: jobs, problem } = usePolled(fetchJobs, 1000);
-  const id = selected ?? jobs?.[0]?.id;
+  // The newest when the page opened, so that later jobs do not replace what is being read.
+  const newest = useMemo(() => jobs?.[0]?.id, [!jobs?.length]);
+  const id = selected ?? newest;
   return (
     <main class="jobs">
       {problem && (

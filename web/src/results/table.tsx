@@ -15,7 +15,7 @@ function widthOf(rows: unknown[], column: Column): number {
   for (let at = 0; at < rows.length; at += Math.ceil(rows.length / WIDTH_SAMPLES)) {
     longest = Math.max(longest, cellText(column.read(rows[at]), column).length);
   }
-  return Math.min(560, Math.max(96, 28 + Math.ceil(longest * 8.2)));
+  return Math.min(560, Math.max(72, 26 + Math.ceil(longest * 8.2)));
 }
 
 function Cell({ value, column }: { value: unknown; column: Column }) {
