@@ -10,8 +10,6 @@ async function send(path: string, body?: object, signal?: AbortSignal): Promise<
     method: body ? "POST" : "GET",
     headers: { Authorization: `Bearer ${used}`, "Content-Type": "application/json" },
     body: body && JSON.stringify(body),
-    // Keeps the browser from answering a 401 with a password box of its own.
-    credentials: "omit",
     signal,
   }).catch((error: Error) => {
     throw signal?.aborted
