@@ -50,7 +50,9 @@ def speed(settings: Settings, report: Report) -> None:
             faults = [difference(to_rows(answer), to_rows(rows)) for _, rows in others]
             times = [milliseconds(time) for time in (ours, *(time for time, _ in others))]
             ratios = [f"{time / ours:.1f}" for time, _ in others]
-            report.row(script.stem, *times, *ratios, report.check(script.stem, faults[0] or faults[1]))
+            report.row(
+                script.stem, *times, *ratios, report.check(script.stem, faults[0] or faults[1])
+            )
 
 
 def _funnel(analyse: Analyse, steps: list[str], window: float) -> Iterator[list[object]]:

@@ -75,14 +75,14 @@ class Funnel {
       events.SetUser(starts[user], starts[user + 1]);
       for (uint32_t entry = events.Find(rules_.steps[0], events.begin()); entry < events.end();) {
         const uint32_t end = EndOfEntries(events, entry);
-        counted_.clear();
         if (!by_segment_.empty()) by_segment_.clear();
+        const auto report = [&](const Counted& counted) { Report(events, user, counted, found); };
         if (best_) {
-          CountBest(events, entry, end);
+          FindBest(events, entry, end);
+          std::ranges::for_each(counted_, report);
         } else {
-          CountInTurn(events, entry, end);
+          CountInTurn(events, entry, end, report);
         }
-        for (const Counted& counted : counted_) Report(events, user, counted, found);
         entry = events.Find(rules_.steps[0], end);
       }
     }
@@ -105,12 +105,13 @@ class Funnel {
   }
 
   // Attempts follow one another, each after the last one has ended.
-  void CountInTurn(Timeline& events, uint32_t entry, uint32_t end) {
+  template <typename Count>
+  void CountInTurn(Timeline& events, uint32_t entry, uint32_t end, const Count& count) {
     for (uint32_t floor = events.begin(); entry < end;) {
       uint32_t next = entry + 1;
       Try(events, entry, floor);
-      if (totals_ || Rival() == nullptr) {
-        counted_.push_back(latest_);
+      if (totals_ || values_.empty() || by_segment_.try_emplace(latest_.segment).second) {
+        count(latest_);
         if (!totals_ && values_.empty()) return;
         const FunnelAttempt& attempt = latest_.attempt;
         floor = attempt.last_row + 1;
@@ -125,7 +126,8 @@ class Funnel {
 
   // The deepest attempt counts. Of equals the earliest does, timed from its last entry before
   // step 2.
-  void CountBest(Timeline& events, uint32_t entry, uint32_t end) {
+  void FindBest(Timeline& events, uint32_t entry, uint32_t end) {
+    counted_.clear();
     while (entry < end) {
       Try(events, entry, events.begin());
       const FunnelAttempt& tried = latest_.attempt;
@@ -204,7 +206,7 @@ class Funnel {
     for (uint32_t position = 0; position < attempt.depth; ++position) {
       const double time = std::max(previous, events.time(attempt.rows[position]));
       const bool last = position + 1 == attempt.depth;
-      found.rows.push_back({user, counted.segment, position, last, time, entry, previous});
+      found.rows.emplace_back(user, counted.segment, position, last, time, entry, previous);
       previous = time;
     }
   }

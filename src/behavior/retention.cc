@@ -17,7 +17,6 @@ namespace {
 
 constexpr uint32_t kBorn = 1;
 constexpr uint32_t kReturned = 2;
-constexpr uint32_t kNewStretch = 4;
 // The period of the row that puts a user in a cohort.
 constexpr int kMember = -1;
 
@@ -35,20 +34,27 @@ class RetentionPeriods {
     return Start(Index(time) + static_cast<int64_t>(later));
   }
 
-  // Marks the rows that start a stretch of time. A stretch lies within one calendar period, and is
-  // no longer than a rolling one, so its first and last events tell all the periods that it has.
-  void MarkStretches(std::span<const double> times, Buffer<uint32_t>& marks) const {
-    const Buffer<double> starts = RoundDown(times, months_ ? kDayMs : length_, origin_);
-    for (size_t row = 1; row < starts.size(); ++row) {
-      marks[row] |= starts[row] != starts[row - 1] ? kNewStretch : 0;
+  // Where each user's stretches of time start, and then the end of the last. A stretch lies within
+  // one calendar period and is no longer than a rolling one, so its first and last events tell all
+  // the periods that it has.
+  Buffer<uint32_t> Stretches(std::span<const double> times, Indexes user_starts) const {
+    constexpr uint32_t kHalf = 1 << 29;
+    Buffer<uint32_t> numbers(times.size());
+    NumberPeriods(times, months_ ? kDayMs : length_, origin_, -double{kHalf}, 2 * kHalf,
+                  numbers.data());
+    Buffer<uint32_t> changes(times.size() + 1);
+    for (size_t row = 1; row < numbers.size(); ++row) {
+      changes[row] = numbers[row] != numbers[row - 1] ? 1 : 0;
     }
+    for (const uint32_t start : user_starts) changes[start] = 1;
+    return FindCode(changes, 1);
   }
 
   bool rolling() const { return rolling_; }
 
-  // Gives the period of a time, for a user who was born at `birth`.
-  auto PeriodsFrom(double birth) const {
-    const double start = rolling_ ? birth : CohortStart(birth);
+  // Gives the period of a time, for a user who was born at `birth` into `cohort`.
+  auto PeriodsFrom(double birth, double cohort) const {
+    const double start = rolling_ ? birth : cohort;
     return [this, start, first = rolling_ || !months_ ? 0 : Index(birth)](double time) {
       return rolling_ || !months_ ? static_cast<int64_t>((time - start) / length_)
                                   : Index(time) - first;
@@ -108,52 +114,73 @@ class Retention {
   Returns Find(ColumnBatch& batch) const {
     const Buffer<uint32_t>& starts = batch.users()->starts;
     const Buffer<double>& times = batch.Column(time_column_).numbers;
-    Buffer<uint32_t> marks = tests_.Marks(batch);
-    if (exact_ || every_cohort_) calendar_.MarkStretches(times, marks);
-    Timeline events(times, std::move(marks), {});
+    Timeline events(times, tests_.Marks(batch), {});
+    const Buffer<uint32_t> stretches =
+        exact_ || every_cohort_ ? calendar_.Stretches(times, starts) : starts;
+    const uint32_t* stretch = stretches.data();
     Returns found(batch);
     for (uint32_t user = 0; user + 1 < starts.size(); ++user) {
       events.SetUser(starts[user], starts[user + 1]);
-      const uint32_t last_return = events.FindLast(kReturned, events.begin(), events.end());
+      const uint32_t last_return = LastReturn(events, events.begin(), events.end());
       double last_cohort = NAN;
-      for (uint32_t birth = events.Find(kBorn, events.begin()); birth < events.end();) {
-        const double cohort = calendar_.CohortStart(events.time(birth));
+      for (uint32_t birth = First(events, kBorn, events.begin()); birth < events.end();) {
+        while (stretch[1] <= birth) ++stretch;
+        const double cohort = calendar_.CohortStart(times[birth]);
+        const auto add = [&](int64_t period) {
+          found.rows.emplace_back(user, birth, cohort, static_cast<double>(period));
+        };
+        const uint32_t* passed = stretch;
         if (cohort != std::exchange(last_cohort, cohort)) {
-          VisitPeriods(events, birth, last_return, [&](int64_t period) {
-            found.rows.push_back({user, birth, cohort, static_cast<double>(period)});
-          });
+          add(kMember);
+          const auto period_of = calendar_.PeriodsFrom(times[birth], cohort);
+          if (exact_) {
+            passed = AddEachPeriod(events, birth, last_return, stretch, period_of, add);
+          } else if (last_return > birth) {
+            // The summary counts a user in all the periods up to their last.
+            const int64_t last = std::min(period_of(times[last_return]), last_period_);
+            for (int64_t period = listed_ ? 0 : last; period <= last; ++period) add(period);
+          }
         }
-        if (!every_cohort_) break;
-        birth = events.Find(kBorn, events.Find(kNewStretch, birth + 1));
+        if (!every_cohort_) {
+          stretch = passed;
+          break;
+        }
+        birth = First(events, kBorn, stretch[1]);
       }
     }
     return found;
   }
 
  private:
-  template <typename Visit>
-  void VisitPeriods(Timeline& events, uint32_t birth, uint32_t last_return,
-                    const Visit& visit) const {
-    visit(kMember);
-    if (last_return <= birth) return;
-    const auto period_of = calendar_.PeriodsFrom(events.time(birth));
-    if (!exact_) {
-      // The summary counts a user in all the periods up to their last.
-      const int64_t last = std::min(period_of(events.time(last_return)), last_period_);
-      for (int64_t period = listed_ ? 0 : last; period <= last; ++period) visit(period);
-      return;
-    }
+  // Often any event will do, and then these two need no search.
+  static uint32_t First(const Timeline& events, uint32_t mark, uint32_t from) {
+    return (events.marks(from) & mark) != 0 ? from : events.Find(mark, from);
+  }
+  static uint32_t LastReturn(const Timeline& events, uint32_t first, uint32_t end) {
+    return (events.marks(end - 1) & kReturned) != 0 ? end - 1
+                                                    : events.FindLast(kReturned, first, end);
+  }
+
+  // Starts at the birth's stretch, and returns the first that it has not needed.
+  template <typename PeriodOf, typename Add>
+  const uint32_t* AddEachPeriod(const Timeline& events, uint32_t birth, uint32_t last_return,
+                                const uint32_t* stretch, const PeriodOf& period_of,
+                                const Add& add) const {
     int64_t latest = kMember;
     const auto count = [&](uint32_t row) {
       const int64_t period = period_of(events.time(row));
-      if (period != std::exchange(latest, period) && period <= last_period_) visit(period);
+      if (period != std::exchange(latest, period) && period <= last_period_) add(period);
     };
-    for (uint32_t row = birth + 1; row <= last_return && latest < last_period_;) {
-      const uint32_t first = events.FindLike(birth, kReturned, row);
-      row = events.Find(kNewStretch, first + 1);
-      count(first);
-      if (calendar_.rolling()) count(events.FindLast(kReturned, first, row));
+    for (; *stretch <= last_return && latest < last_period_; ++stretch) {
+      const uint32_t last = LastReturn(events, stretch[0], stretch[1]);
+      if (last > birth && (events.marks(last) & kReturned) != 0) {
+        if (calendar_.rolling()) count(First(events, kReturned, std::max(*stretch, birth + 1)));
+        count(last);
+      } else if (*stretch > birth && period_of(events.time(last)) > last_period_) {
+        break;
+      }
     }
+    return stretch;
   }
 
   const uint32_t time_column_;

@@ -17,7 +17,7 @@ namespace quern {
 class Timeline {
  public:
   // How many rows a search looks at in one step. That much spare capacity in `marks` saves a copy.
-  static constexpr uint32_t kWindow = 16;
+  static constexpr uint32_t kWindow = 32;
 
   // `held` numbers each row's held values, or is empty.
   Timeline(std::span<const double> times, Buffer<uint32_t> marks, Buffer<uint32_t> held)
@@ -43,7 +43,7 @@ class Timeline {
   uint32_t Find(uint32_t mask, uint32_t from) const {
     for (;; from += kWindow) {
       // How far a search goes is unpredictable, and most end within one window.
-      const uint32_t ahead = std::countr_zero(MarkedAmong(&marks_[from], mask) | 1U << kWindow);
+      const uint32_t ahead = std::countr_zero(MarkedAmong(&marks_[from], mask));
       if (ahead < kWindow || from + kWindow >= end_) return std::min(from + ahead, end_);
     }
   }
@@ -87,12 +87,15 @@ class Timeline {
 
   // A bit for each of kWindow rows.
   static uint32_t MarkedAmong(const uint32_t* marks, uint32_t mask) {
-    const auto unmarked = [&](int quarter) {
-      const __m128i four = _mm_loadu_si128(reinterpret_cast<const __m128i*>(marks) + quarter);
-      return _mm_cmpeq_epi32(four & _mm_set1_epi32(static_cast<int>(mask)), _mm_setzero_si128());
+    const auto four = [&](int index) {
+      const __m128i loaded = _mm_loadu_si128(reinterpret_cast<const __m128i*>(marks) + index);
+      return _mm_cmpeq_epi32(loaded & _mm_set1_epi32(static_cast<int>(mask)), _mm_setzero_si128());
     };
-    return 0xFFFF ^ _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(unmarked(0), unmarked(1)),
-                                                      _mm_packs_epi32(unmarked(2), unmarked(3))));
+    const auto sixteen = [&](int i) -> uint32_t {
+      return _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(four(i), four(i + 1)),
+                                               _mm_packs_epi32(four(i + 2), four(i + 3))));
+    };
+    return ~(sixteen(0) | sixteen(4) << 16);
   }
 
   uint64_t Place(uint32_t like, uint32_t row) const {

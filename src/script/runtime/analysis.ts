@@ -40,7 +40,7 @@ export function summary(name: string, options?: object): Step {
 
 export class Analysis extends Options {
   readonly listsUsers: boolean;
-  readonly #plan: Plan;
+  #plan: Plan;
   readonly #joined: boolean;
   readonly #keys: Accessor[] = [];
   readonly #truths: boolean[] = [];
@@ -160,6 +160,15 @@ export class Analysis extends Options {
   #key(accessor: unknown, truth: boolean): number {
     this.#truths.push(truth);
     return this.#keys.push(toAccessor(accessor, this.owner)) - 1;
+  }
+
+  /** Has the store skip the events that none of the tests can pass, if nothing else sees them. */
+  narrowTo(tests: Test[]): void {
+    const { source, steps } = this.#plan;
+    const names = tests.flatMap((test) => test.choices.map((choice) => choice.event));
+    if (steps.length > 0 || source.event_selectors?.length || names.includes(undefined)) return;
+    const selectors = [...new Set(names)].map((event) => ({ event }));
+    this.#plan = { source: { ...source, event_selectors: selectors }, steps };
   }
 
   /** The analysis, which yields its users, and unless those are wanted, the steps that count them. */

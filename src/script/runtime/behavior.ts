@@ -24,6 +24,7 @@ function retention(plan: Plan, given: unknown): Plan {
   const names = ["born", "returned", "unit", "periods", "align", "mode", "cohort", "weekStart"];
   const it = new Analysis(plan, given, [...names, "breakdown", "top", "listUsers"], "retention");
   const tests = [it.events("born", ANY_EVENT), it.events("returned", ANY_EVENT)];
+  it.narrowTo(tests);
   const unit = it.choice("unit", ["day", "week", "month"]);
   const weekStart = unit === "week" ? WEEKDAYS.indexOf(it.choice("weekStart", WEEKDAYS)) : 0;
   const end = plan.source.to ?? Infinity;

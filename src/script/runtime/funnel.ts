@@ -92,9 +92,13 @@ export function funnel(plan: Plan, given: unknown): Plan {
   if (dated && funnel.get("trend") !== true) funnel.choice("trend", ["day"]);
   const percentiles = percentilesOf(funnel);
 
+  const tests = [...steps, ...exclusions.map(([test]) => test)];
+  const usesSessions = ofSessions || count === "sessions";
+  if (order !== "strict" && !usesSessions) funnel.narrowTo(tests);
+
   const mask = (bits: number[]): number => bits.reduce((sum, bit) => sum + 2 ** bit, 0);
   const options = {
-    tests: [...steps, ...exclusions.map(([test]) => test)].map((test) => test.choices),
+    tests: tests.map((test) => test.choices),
     steps: groups.map(mask),
     exclusions: steps.map((_, at) =>
       mask(exclusions.flatMap(([, from, to], i) => (from <= at && at < to ? steps.length + i : []))),
@@ -107,7 +111,7 @@ export function funnel(plan: Plan, given: unknown): Plan {
     count,
     window,
     window_of_sessions: ofSessions,
-    sessions: ofSessions || count === "sessions" ? funnel.sessionBreaks() : undefined,
+    sessions: usesSessions ? funnel.sessionBreaks() : undefined,
     grace,
     strict: order === "strict",
     hold: funnel.values("hold"),
