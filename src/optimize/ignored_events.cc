@@ -66,8 +66,7 @@ class Finder {
     // Leaving out events changes the numbers of the rest.
     const bool hides_numbers = std::ranges::all_of(counted.counter->reads, [&](const Node* read) {
       return !loop.Contains(*read) || loop.children[2]->Contains(*read) ||
-             read->parent == counted.list->parent->parent ||
-             LoopThatIndexes(*read->parent) == &loop;
+             read->parent == counted.bound || LoopThatIndexes(*read->parent) == &loop;
     });
     const bool tests_are_inert = std::ranges::all_of(
         counted.tests, [this](const Node* test) { return reader_.IsInert(*test); });
@@ -88,22 +87,24 @@ class Finder {
   std::optional<Passage> ThroughCall(const Node& read) {
     const Node& call = *read.parent->parent;
     const std::optional<ListCall> visit = AsListCall(call);
-    if (!visit || visit->list != &read || visit->visitor == nullptr ||
-        !IsPlainFunctionOfOne(*visit->visitor) || !IsSelfContained(*visit->visitor) ||
-        !reader_.Bind(*visit->visitor->Parameters()[0], {})) {
-      return {};
-    }
-    const Node& body = visit->visitor->Get(Role::kBody);
-    if (visit->only_visits && call.parent->is(Kind::kExpressionStatement)) {
-      return body.is(Kind::kBlock) ? ThroughBody(body) : Unless(body, true);
-    }
+    if (!visit || visit->list != &read || visit->visitor == nullptr) return {};
+    const Node& visitor = *visit->visitor;
+    const bool visits = visit->only_visits && call.parent->is(Kind::kExpressionStatement);
     const std::string name = StaticName(call.Get(Role::kCallee).Get(Role::kKey)).value_or("");
-    const Opening opening = OpeningOf(body);
-    if (!IsAmong(name, "filter select find detect findLast some any") || opening.clauses.empty() ||
-        opening.clauses[0].form == Clause::Form::kDeclaration) {
+    if (!visits && !IsAmong(name, "filter select find detect findLast some any")) return {};
+    if (visitor.is(Kind::kIdentifier)) {
+      const std::optional<TestReader::Found> found = reader_.ReadHelper(visitor, {}, true);
+      return found ? std::optional(Passage{{found->condition}}) : std::nullopt;
+    }
+    if (!IsPlainFunctionOfOne(visitor) || !IsSelfContained(visitor) ||
+        !reader_.Bind(*visitor.Parameters()[0], {})) {
       return {};
     }
-    return Unless(*opening.clauses[0].node, opening.clauses[0].form == Clause::Form::kMustHold);
+    const Node& body = visitor.Get(Role::kBody);
+    if (visits) return body.is(Kind::kBlock) ? ThroughBody(body) : Unless(body, true);
+    const std::vector<Clause> clauses = OpeningOf(body).clauses;
+    if (clauses.empty() || clauses[0].form == Clause::Form::kDeclaration) return {};
+    return Unless(*clauses[0].node, clauses[0].form == Clause::Form::kMustHold);
   }
 
   std::optional<Passage> Unless(const Node& test, bool truth) {
@@ -190,7 +191,7 @@ class Finder {
 void FindNeededEvents(Rewrite& rewrite, size_t slot, CallbackFacts& facts) {
   const Slot& use = rewrite.flow.slots()[slot];
   const Node& reducer = *use.function;
-  if (!facts.has_twin || reducer.Parameters().size() != 2) return;
+  if (!facts.has_twin || !use.on_records || reducer.Parameters().size() != 2) return;
   const Variable& items = *reducer.Parameters()[1]->variable;
   if (items.writes.size() != 1) return;
   Passage all;

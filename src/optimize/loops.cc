@@ -12,12 +12,21 @@ namespace {
 const Variable* CounterOf(const Node& initializer) {
   const bool wrapped =
       initializer.is(Kind::kDeclaration) || initializer.is(Kind::kExpressionStatement);
-  if (wrapped && initializer.children.size() != 1) return nullptr;
+  if (wrapped && initializer.children.size() > 2) return nullptr;
   const Node& start = wrapped ? initializer.Operand() : initializer;
   const bool stores =
       start.is(Kind::kDeclarator) || (start.is(Kind::kAssignment) && start.token == "=");
   return stores && start.children.size() == 2 && start.children[1]->text == "0"
              ? start.Operand().variable
+             : nullptr;
+}
+
+// What `limit` stands for, given the second declarator that the initializer may have.
+const Node* LimitOf(const Node& limit, const Node& initializer) {
+  if (!initializer.is(Kind::kDeclaration) || initializer.children.size() == 1) return &limit;
+  const Variable* variable = initializer.children[1]->Operand().variable;
+  return variable != nullptr && variable == limit.variable && variable->reads.size() == 1
+             ? variable->Definition()
              : nullptr;
 }
 
@@ -60,10 +69,13 @@ std::optional<CountedLoop> AsCountedLoop(const Node& loop) {
     counted.tests.push_back(&test->Get(Role::kRight));
   }
   if (!undisturbed || !test->is(Kind::kBinary) || test->token != "<" ||
-      test->Operand().variable != counter || !IsMember(test->Get(Role::kRight), "length")) {
+      test->Operand().variable != counter) {
     return std::nullopt;
   }
-  counted.list = &test->Get(Role::kRight).Operand();
+  const Node* limit = LimitOf(test->Get(Role::kRight), *loop.children[0]);
+  if (limit == nullptr || !IsMember(*limit, "length")) return std::nullopt;
+  counted.list = &limit->Operand();
+  counted.bound = test;
   return counted.list->is(Kind::kIdentifier) ? std::optional(counted) : std::nullopt;
 }
 

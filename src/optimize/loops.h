@@ -8,10 +8,12 @@
 
 namespace quern::optimize {
 
-// for (i = 0; i < list.length && …; i++), where nothing else changes i meanwhile.
+// for (i = 0; i < list.length && …; i++), where nothing else changes i meanwhile. The length
+// may also be read once, as in `for (var i = 0, n = list.length; i < n; i++)`.
 struct CountedLoop {
   const Variable* counter;
   const Node* list;                // An identifier.
+  const Node* bound;               // The first test.
   std::vector<const Node*> tests;  // Those after the first.
 };
 

@@ -46,7 +46,7 @@ void AddFastPaths(optimize::Rewrite& rewrite, std::vector<CallbackFacts>& callba
       FindFields(rewrite, index, callbacks[index]);
     } else if (slot.use == Slot::Use::kReducer) {
       callbacks[index].obstacle = "the script looks at errors or at its own text";
-      if (allowed) AttachTwin(rewrite, index, callbacks[index]);
+      if (allowed) AttachTwin(rewrite, index, callbacks);
       if (trusted) FindNeededEvents(rewrite, index, callbacks[index]);
     }
   }

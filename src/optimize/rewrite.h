@@ -2,6 +2,7 @@
 // analysis and adds to the edits.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "optimize/interpreter.h"
@@ -34,7 +35,7 @@ void ReplaceDates(Rewrite& rewrite, size_t slot, const CallbackFacts& facts);
 void AttachGuard(Rewrite& rewrite, size_t slot, CallbackFacts& facts);
 
 // Attaches a twin to a reducer, or else sets its obstacle.
-void AttachTwin(Rewrite& rewrite, size_t slot, CallbackFacts& facts);
+void AttachTwin(Rewrite& rewrite, size_t slot, std::span<CallbackFacts> callbacks);
 
 // These three change no code. They fill in a filter's tests, a map's fields, and the events that a
 // reducer with a twin needs.

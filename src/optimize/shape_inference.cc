@@ -38,12 +38,12 @@ bool HasSimpleParameters(const Node& function) {
 
 }  // namespace
 
-Shapes::Shapes(Interpreter& interpreter, const Slot& slot, const Usage& input, bool is_join)
+Shapes::Shapes(Interpreter& interpreter, const Slot& slot, const Usage& input, Items kind)
     : interpreter_(interpreter),
       slot_(slot),
       reducer_(*slot.function),
       input_(input),
-      is_join_(is_join),
+      items_(kind),
       functions_({slot.function}) {
   FindScratch();
   supplied_[{&reducer_, 0}] = {Form::kOther};

@@ -255,17 +255,21 @@ bool Shapes::Splits(const Node& pattern, const Path& path) const {
 std::optional<Path> Shapes::ColumnAt(Path path, const std::string& name) const {
   const bool in_properties = !path.empty() && path.back() == "properties";
   const bool is_field =
-      IsAmong(name, is_join_ && path.empty()
+      IsAmong(name, items_ == Items::kJoinRows && path.empty()
                         ? "distinct_id"
                         : "name distinct_id labels time sampling_factor dataset last_seen");
-  if (in_properties ? IsInherited(name) : !is_field) return std::nullopt;
+  if (in_properties || items_ == Items::kMappedFields ? IsInherited(name) : !is_field)
+    return std::nullopt;
   path.push_back(name);
   return UsageAt(path) != nullptr ? std::optional(path) : std::nullopt;
 }
 
 std::optional<Path> Shapes::StepAt(Path path, const std::string& name) const {
   if (!path.empty() && path.back() == "properties") return std::nullopt;
-  if (!IsAmong(name, is_join_ && path.empty() ? "event user" : "properties")) return std::nullopt;
+  const bool is_row = items_ == Items::kJoinRows && path.empty();
+  if (items_ == Items::kMappedFields || !IsAmong(name, is_row ? "event user" : "properties")) {
+    return std::nullopt;
+  }
   path.push_back(name);
   return UsageAt(path) != nullptr ? std::optional(path) : std::nullopt;
 }

@@ -42,9 +42,12 @@ struct ColumnRead {
   bool optional = false;      // Whether a nullish handle gives undefined.
 };
 
+// What a reducer's items are.
+enum class Items : uint8_t { kRecords, kJoinRows, kMappedFields };
+
 class Shapes {
  public:
-  Shapes(Interpreter& interpreter, const Slot& slot, const Usage& input, bool is_join);
+  Shapes(Interpreter& interpreter, const Slot& slot, const Usage& input, Items kind);
 
   const Script& script() const { return interpreter_.script(); }
   // The place that keeps the items from being handles, or null.
@@ -107,7 +110,7 @@ class Shapes {
   const Slot& slot_;
   const Node& reducer_;
   const Usage& input_;
-  bool is_join_;
+  Items items_;
   std::vector<const Node*> functions_;  // The reducer, and those outside it that are copied.
   std::vector<const Variable*> scratch_;
   std::unordered_map<const Variable*, Shape> variables_;

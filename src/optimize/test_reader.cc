@@ -189,7 +189,10 @@ std::optional<Value> TestReader::ConstantOf(const Node& expression) {
 
 std::optional<TestReader::Found> TestReader::Read(const Node& test, bool truth) {
   if (test.is(Kind::kUnary) && test.token == "!") return Read(test.Operand(), !truth);
-  if (test.is(Kind::kCall)) return ReadCall(test, truth);
+  if (test.is(Kind::kCall) && test.Arguments().size() == 1) {
+    const std::optional<Path> path = PathOf(*test.Arguments()[0]);
+    return path ? ReadHelper(test.Get(Role::kCallee), *path, truth) : std::nullopt;
+  }
   if (const std::optional<Path> path = PathOf(test)) {
     return Found{{.kind = Test::kTruthy, .path = *path, .negated = !truth}, true};
   }
@@ -214,12 +217,9 @@ std::optional<TestReader::Found> TestReader::ReadLogical(const Node& test, bool 
   return needs_both && either ? std::optional(Found{either->condition, false}) : std::nullopt;
 }
 
-std::optional<TestReader::Found> TestReader::ReadCall(const Node& call, bool truth) {
-  const Node& callee = call.Get(Role::kCallee);
-  if (!callee.is(Kind::kIdentifier) || call.Arguments().size() != 1 || !IsInert(callee) ||
-      depth_ == kDeepestHelper) {
-    return std::nullopt;
-  }
+std::optional<TestReader::Found> TestReader::ReadHelper(const Node& callee, const Path& path,
+                                                        bool truth) {
+  if (!callee.is(Kind::kIdentifier) || !IsInert(callee) || depth_ == kDeepestHelper) return {};
   const Node* helper = callee.variable->Definition();
   const Values callees = ValuesOf(callee);
   const auto is_helper = [helper](const Object* object) { return object->function == helper; };
@@ -227,11 +227,10 @@ std::optional<TestReader::Found> TestReader::ReadCall(const Node& call, bool tru
       !std::ranges::all_of(callees.objects, is_helper)) {
     return std::nullopt;
   }
-  const std::optional<Path> path = PathOf(*call.Arguments()[0]);
   const Node* result = ResultOf(*helper);
   TestReader inner(interpreter_, slot_, is_join_);
   inner.depth_ = depth_ + 1;
-  if (!path || result == nullptr || !inner.Bind(*helper->Parameters()[0], *path)) return {};
+  if (result == nullptr || !inner.Bind(*helper->Parameters()[0], path)) return {};
   return inner.Read(*result, truth);
 }
 

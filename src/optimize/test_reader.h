@@ -38,6 +38,8 @@ class TestReader {
   };
   // What it takes for `test` to be truthy, or to be falsy.
   std::optional<Found> Read(const Node& test, bool truth);
+  // The same, for a call of `callee` on the part of the record at `path`.
+  std::optional<Found> ReadHelper(const Node& callee, const Path& path, bool truth);
 
   bool IsInert(const Node& expression);
   std::optional<Path> PathOf(const Node& expression);
@@ -50,7 +52,7 @@ class TestReader {
   bool Store(const Node& target, const Node* value, const Node& scope);
   std::optional<Path> Step(Path path, const std::string& name) const;
   std::optional<Found> ReadLogical(const Node& test, bool truth);
-  std::optional<Found> ReadCall(const Node& call, bool truth);
+
   std::optional<Found> ReadComparison(const Node& test, size_t side, bool truth);
   std::optional<Found> ReadChoice(const Condition& equality, const Node& other);
   bool IsInertName(const Node& identifier) const;

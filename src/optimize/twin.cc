@@ -17,11 +17,31 @@ bool MayBeChanged(const Object* record) {
           std::ranges::any_of(record->contents.objects, MayBeChanged));
 }
 
-std::string FindObstacle(const Slot& slot) {
+// Whether a reducer's items come, through filters at most, from a map whose fields are known.
+bool TakesMappedFields(const Plan& plan, size_t slot, std::span<const CallbackFacts> callbacks) {
+  bool mapped = false;
+  for (const Step& step : plan.steps) {
+    const auto is_it = [slot](const Reducer& reducer) {
+      return reducer.kind == Reducer::Kind::kCustom && reducer.callback == slot;
+    };
+    if (std::ranges::any_of(step.reducers, is_it)) break;
+    if (step.kind == Step::Kind::kFilter) continue;
+    mapped = step.kind == Step::Kind::kMap && step.accessor.kind == Accessor::Kind::kCallback &&
+             callbacks[step.accessor.callback].fields;
+  }
+  return mapped;
+}
+
+std::string FindObstacle(const Slot& slot, bool mapped) {
   const Node& reducer = *slot.function;
   const std::vector<Node*>& parameters = reducer.Parameters();
-  if (!slot.on_records || !slot.activity().sees_stored) return "its items are not stored records";
-  if (std::ranges::any_of(slot.elements.objects, MayBeChanged)) {
+  if (!(slot.on_records || mapped) || !slot.activity().sees_stored) {
+    return "its items are not stored records";
+  }
+  const auto changes = [mapped](const Object* item) {
+    return mapped ? item->changed_late || item->escaped : MayBeChanged(item);
+  };
+  if (std::ranges::any_of(slot.elements.objects, changes)) {
     return "its records may be changed" +
            (slot.activity().pure() ? "" : ", and it " + slot.activity().impurity);
   }
@@ -39,13 +59,17 @@ std::string FindObstacle(const Slot& slot) {
 
 }  // namespace
 
-void AttachTwin(Rewrite& rewrite, size_t slot, CallbackFacts& facts) {
+void AttachTwin(Rewrite& rewrite, size_t slot, std::span<CallbackFacts> callbacks) {
+  CallbackFacts& facts = callbacks[slot];
+  const bool mapped = TakesMappedFields(rewrite.flow.plan(), slot, callbacks);
   const Slot& use = rewrite.flow.slots()[slot];
-  facts.obstacle = FindObstacle(use);
+  facts.obstacle = FindObstacle(use, mapped);
   if (!facts.obstacle.empty()) return;
 
   const bool is_join = rewrite.flow.plan().source.kind == Source::Kind::kJoin;
-  const Shapes shapes(rewrite.interpreter, use, facts.input, is_join);
+  const Items records = is_join ? Items::kJoinRows : Items::kRecords;
+  const Shapes shapes(rewrite.interpreter, use, facts.input,
+                      mapped ? Items::kMappedFields : records);
   if (shapes.obstacle() != nullptr) {
     facts.obstacle = "it needs the array of records for " + Mention(*shapes.obstacle());
     return;

@@ -39,8 +39,8 @@ struct MappedFields {
 struct CallbackFacts : ElementFacts {
   // For a reducer: whether it can see its first parameter.
   bool reads_previous = true;
-  // For a reducer of source records: whether the optimised script attaches a twin that reads
-  // columns.
+  // For a reducer of source records, or of their MappedFields: whether the optimised script
+  // attaches a twin that reads columns.
   bool has_twin = false;
   // For a filter: whether the optimised script attaches a guard, a pure function that fails only
   // elements that the filter would reject with no effect, and is fit for tabulation.

@@ -171,6 +171,18 @@ Matches ColumnReader::FindCells(const Positions& rows, Indexes places) const {
   return found;
 }
 
+void ColumnReader::PrefetchSelf() const {
+  for (size_t line = 0; line < sizeof *this; line += 64) {
+    __builtin_prefetch(reinterpret_cast<const char*>(this) + line);
+  }
+}
+
+void ColumnReader::PrefetchCells() const {
+  if (rows_) __builtin_prefetch(rows_->data() + last_cell_);
+  codes_.Prefetch(last_cell_);
+  if (numbers_) numbers_->Prefetch(last_cell_);
+}
+
 bool ColumnReader::MayPass(const CellTest& test) const {
   if (rows_ && test.codes[kUndefinedCode] != 0) return true;
   if (numbers_ && test.codes[kNumberCode] != 0 &&

@@ -59,6 +59,11 @@ class ColumnReader {
   // `places` is PlacesOf(rows) or empty.
   Matches FindCells(const Positions& rows, Indexes places = {}) const;
 
+  // A whole record's thousands of columns are far apart in memory. These start to fetch the reader,
+  // and then what it will read next.
+  void PrefetchSelf() const;
+  void PrefetchCells() const;
+
   // Whether the bounds of the values let any row pass.
   bool MayPass(const CellTest& test) const;
   // Sets the mark of each row that passes, and leaves the other marks.

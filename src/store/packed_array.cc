@@ -170,10 +170,20 @@ PackedArray Pack(std::span<const double> numbers, BlobWriter& out) {
 
 const void* PackedReader::Items(const Positions& positions) const {
   if (array_.width == Width::kNone || positions.size() == 0) return nullptr;
-  if (items_ == nullptr) items_ = &files_->Open(array_.items);
-  const size_t skipped = positions.begin * BitsOf(array_.width) / 8;
+  const size_t begin = positions.begin * BitsOf(array_.width) / 8;
   const size_t end = (positions.end * BitsOf(array_.width) + 7) / 8;
-  return items_->Read(skipped, end - skipped).data() - skipped;
+  if (begin < verified_begin_ || end > verified_end_) {
+    constexpr size_t kPage = BlobReader::kPageSize;
+    if (items_ == nullptr) items_ = &files_->Open(array_.items);
+    start_ = items_->Read(begin, end - begin).data() - begin;
+    verified_begin_ = begin / kPage * kPage;
+    verified_end_ = std::min((end + kPage - 1) / kPage * kPage, items_->size());
+  }
+  return start_;
+}
+
+void PackedReader::Prefetch(uint32_t position) const {
+  if (start_ != nullptr) __builtin_prefetch(start_ + position * BitsOf(array_.width) / 8);
 }
 
 void PackedReader::Read(const Positions& positions, uint32_t* out) const {

@@ -63,6 +63,8 @@ class PackedReader {
   // The same, for any numbers.
   void Mark(const Positions& positions, const NumberRange& range, uint8_t* marks) const;
 
+  void Prefetch(uint32_t position) const;
+
   // Bounds on the values, which cost no reading. Doubles have none.
   bool bounded() const { return array_.width != Width::kDouble; }
   double least() const { return ValueOf(0); }
@@ -77,6 +79,10 @@ class PackedReader {
   BlobFiles* files_;
   PackedArray array_;
   mutable const BlobReader* items_ = nullptr;
+  // The bytes that are known to be verified, which spares most reads a look at the blob.
+  mutable const char* start_ = nullptr;
+  mutable size_t verified_begin_ = 0;
+  mutable size_t verified_end_ = 0;
 };
 
 }  // namespace quern

@@ -49,14 +49,27 @@ void Segment::ReadArrivals(const Positions& rows, uint64_t* out) const {
   for (const uint32_t tie : ties_.Read<uint32_t>(rows)) *out++ = uint64_t{position_} << 32 | tie;
 }
 
-const ColumnReader* Segment::column(uint32_t column) const {
-  const size_t at = std::ranges::lower_bound(layout_.columns, column) - layout_.columns.begin();
-  if (at == readers_.size() || layout_.columns[at] != column) return nullptr;
-  if (!readers_[at]) {
-    readers_[at] = std::make_unique<ColumnReader>(
-        files_, Decode<ColumnLayout>(files_.Open(layout_.layouts[at]).ReadAll()));
+const ColumnReader* Segment::ReaderAt(size_t place, uint32_t column) const {
+  if (place == readers_.size() || layout_.columns[place] != column) return nullptr;
+  if (!readers_[place]) {
+    readers_[place] = std::make_unique<ColumnReader>(
+        files_, Decode<ColumnLayout>(files_.Open(layout_.layouts[place]).ReadAll()));
   }
-  return readers_[at].get();
+  return readers_[place].get();
+}
+
+const ColumnReader* Segment::column(uint32_t column) const {
+  return ReaderAt(std::ranges::lower_bound(layout_.columns, column) - layout_.columns.begin(),
+                  column);
+}
+
+std::vector<const ColumnReader*> Segment::Readers(Indexes columns) const {
+  std::vector<const ColumnReader*> readers(columns.size());
+  for (size_t i = 0, place = 0; i < columns.size(); ++i) {
+    place = Gallop<uint32_t>(layout_.columns, place, columns[i]);
+    readers[i] = ReaderAt(place, columns[i]);
+  }
+  return readers;
 }
 
 const std::vector<uint64_t>& Segment::deleted_bitmap() const {

@@ -47,6 +47,8 @@ class Segment {
   Indexes columns() const { return layout_.columns; }
   // Null if no row has a value.
   const ColumnReader* column(uint32_t column) const;
+  // The same, for many ascending columns.
+  std::vector<const ColumnReader*> Readers(Indexes columns) const;
 
   bool has_deletions() const { return !stored_.deleted.empty(); }
   bool IsDeleted(uint32_t row) const;
@@ -61,6 +63,8 @@ class Segment {
     if (cache.empty()) cache = files_.Open(blob).Array<uint32_t>();
     return cache;
   }
+  // Null unless the column at that place in the layout is `column`.
+  const ColumnReader* ReaderAt(size_t place, uint32_t column) const;
   const std::vector<uint64_t>& deleted_bitmap() const;
 
   BlobFiles& files_;

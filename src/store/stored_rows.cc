@@ -15,6 +15,13 @@ RecordCell ToRecordCell(uint32_t column, uint32_t code, double number, double te
           IsText(code) ? text : code - kFirstEntry};
 }
 
+void PrefetchAhead(std::span<const ColumnReader* const> readers) {
+  constexpr size_t kAhead = 4;
+  if (readers.size() <= 2 * kAhead) return;
+  if (readers[2 * kAhead] != nullptr) readers[2 * kAhead]->PrefetchSelf();
+  if (readers[kAhead] != nullptr) readers[kAhead]->PrefetchCells();
+}
+
 // A stable counting sort. `rows` has the row of each cell, which is below `count`.
 RecordCells ByRow(std::span<const RecordCell> cells, Indexes rows, uint32_t count) {
   RecordCells records = {Buffer<RecordCell>(cells.size()), Buffer<uint32_t>(count, 0)};
@@ -109,15 +116,17 @@ RecordCells StoredRows::ReadRecords(Indexes columns) const {
   for (const Slice& slice : rows_.slices()) {
     slice_number += 0x1p32;
     const Buffer<uint32_t> places = PlacesOf(slice.rows());
-    for (const uint32_t column : columns) {
-      const ColumnReader* reader = slice.segment->column(column);
+    const std::vector<const ColumnReader*> readers = slice.segment->Readers(columns);
+    for (size_t at = 0; at < readers.size(); ++at) {
+      PrefetchAhead(std::span(readers).subspan(at));
+      const ColumnReader* reader = readers[at];
       const Matches found = reader != nullptr ? reader->FindCells(slice.rows(), places) : Matches();
       if (found.left.empty()) continue;
       const Cells values = reader->ReadWithoutTexts(found.right);
       for (size_t i = 0; i < found.left.size(); ++i) {
         rows.push_back(offset + found.left[i]);
-        cells.push_back(
-            ToRecordCell(column, values.codes[i], values.number(i), slice_number + found.right[i]));
+        cells.push_back(ToRecordCell(columns[at], values.codes[i], values.number(i),
+                                     slice_number + found.right[i]));
       }
     }
     offset += slice.rows().size();

@@ -111,9 +111,11 @@ std::optional<uint32_t> StoredSnapshot::FindProperty(Table table, std::string_vi
 }
 
 const Dictionary* StoredSnapshot::dictionary(Table table, uint32_t column) const {
+  const uint32_t id = column == kUserColumn ? 0 : 2 * column + static_cast<uint32_t>(table);
+  if (const Dictionary* open = dictionaries_.at(id).get()) return open;
   const StoredStrings& strings = manifest().columns(table).at(column).dictionary;
   if (strings.ends.empty() && column != kUserColumn && column != kNameColumn) return nullptr;
-  return &FindDictionary(column == kUserColumn ? 0 : 2 * column + static_cast<uint32_t>(table));
+  return &FindDictionary(id);
 }
 
 const Dictionary& StoredSnapshot::FindDictionary(uint32_t id) const {

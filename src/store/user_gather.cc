@@ -69,7 +69,8 @@ Buffer<uint8_t> UserGather::MarkRows(uint32_t users) const {
   Buffer<uint8_t> kept = filter_.Marks(slices_);
   if (joined_size_ > kMostRowsThinned) return kept;
   Buffer<uint8_t> needed = filter_.Needed(slices_);
-  if (needed.empty()) return kept;
+  // Rows that are listed cost more to read, so enough of them must go.
+  if (std::ranges::count(needed, 0) <= std::ssize(needed) / 4) return kept;
   // A user's first row starts their first run or, if runs overlap in time, any of them.
   Buffer<uint8_t> unseen = NewMarks(users, 1);
   for (const Run run : runs_) {

@@ -150,7 +150,6 @@ bool PipelineBuilder::MapToColumns(const Step& step, const MappedFields& fields)
   if (fields.runs) loop.spec.steps.push_back(step);
   AddLoop(std::move(loop));
   shape_ = Shape::Object(std::move(columns));
-  untouched_ = false;
   return true;
 }
 
@@ -193,7 +192,11 @@ std::optional<Expression> PipelineBuilder::Tabulated(const ElementLoopSpec::Outp
       !dependencies.empty() && std::ranges::all_of(dependencies, [](const Dependency& dependency) {
         return IsPerUserColumn(dependency.column.column);
       });
-  const bool table = !varied || facts.costly;
+  // Hardly two events have the same time.
+  const bool unique = std::ranges::any_of(dependencies, [](const Dependency& dependency) {
+    return dependency.grain == 0 && dependency.column.column == kTimeColumn;
+  });
+  const bool table = !unique && (!varied || facts.costly);
   if (!table && !per_user) return {};
   Expression result = [loop = context_.engine().MakeLoop(ElementLoopSpec{
                            .input = std::move(input), .outputs = {output}})](ColumnBatch& batch) {

@@ -52,7 +52,7 @@ class PipelineBuilder {
                                        const Usage& usage);
 
   const Shape& shape() const { return shape_; }
-  // Whether the elements are still the stage's input, as columns.
+  // Whether the elements are still the stage's input, or a map's fields of it, as columns.
   bool untouched() const { return untouched_; }
   std::vector<Transform> TakeTransforms() { return std::move(transforms_); }
 

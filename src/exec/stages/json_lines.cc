@@ -177,6 +177,16 @@ class BoundShape {
   RecordCells rare_;
 };
 
+// V8 gives a long string pages of its own, which costs more than printing it.
+void PrintInScript(ScriptEngine& engine, const Vector& values, std::string& out) {
+  constexpr size_t kRowsAtOnce = 256;
+  const Buffer<uint32_t> rows = AllRows(values.size());
+  for (size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
+    const size_t count = std::min(kRowsAtOnce, rows.size() - first);
+    engine.AppendJsonLines(values.Take(Indexes(rows).subspan(first, count)), out);
+  }
+}
+
 bool PrintsNatively(const Snapshot& snapshot, const Shape& shape) {
   // JavaScript moves the names that are indexes to the front.
   const auto is_index = [](const ColumnInfo& info) { return ParseIndex(info.name).has_value(); };
@@ -218,13 +228,13 @@ JsonLinesWriter MakeJsonLinesWriter(Context& context, const Shape& shape) {
   ScriptEngine& engine = context.engine();
   if (shape.is(Shape::Kind::kColumn)) {
     return [&engine, column = shape.column](ColumnBatch& batch, std::string& out) {
-      engine.AppendJsonLines(batch.Column(column), out);
+      PrintInScript(engine, batch.Column(column), out);
     };
   }
   return
       [&engine, builder = engine.MakeLoop(ElementLoopSpec{.input = shape, .keep_elements = true})](
           ColumnBatch& batch, std::string& out) {
-        engine.AppendJsonLines(builder->Run(batch).elements, out);
+        PrintInScript(engine, builder->Run(batch).elements, out);
       };
 }
 

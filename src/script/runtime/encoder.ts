@@ -63,7 +63,7 @@ export class Encoder {
   private encodeOther(value: unknown, row: number): number {
     if (value === undefined) return UNDEFINED;
     if (value === null) return NULL;
-    if (typeof value === "boolean") return FALSE + Number(value);
+    if (typeof value === "boolean") return value ? FALSE + 1 : FALSE;
     if (isArray(value)) return this.encodeArray(value);
     if (value instanceof Date || typeof value === "bigint") {
       this.numbers[row] = Number(value);
