@@ -4,9 +4,11 @@
 
 namespace quern {
 
-// The flags that V8 must start with.
+// The flags that V8 must start with. Without the last, code that is compiled early would never be
+// found hot again.
 constexpr const char* kTieringFlags =
-    "--no-freeze-flags-after-init --no-profile-guided-optimization";
+    "--no-freeze-flags-after-init --no-profile-guided-optimization "
+    "--force-emit-interrupt-budget-checks";
 
 void StartTiering();
 // To be called often, and never while V8 compiles.
