@@ -4,6 +4,7 @@ import gzip
 import shutil
 from pathlib import Path
 
+import duckdb
 import numpy as np
 
 from bench.settings import Settings
@@ -45,3 +46,15 @@ def synthetic(settings: Settings, baskets: int, products: int) -> Path:
             text[ends * 6 - 1] = ord("\n")
             file.write(text.tobytes())
     return partial.rename(path)
+
+
+def order_lines(settings: Settings, baskets: int, products: int) -> Path:
+    """Ten lines for each basket, in no order."""
+    path = settings.dir / "baskets" / f"orders-{baskets}-{products}-seed{settings.seed}.csv"
+    if not path.exists():
+        duckdb.sql(
+            f"""COPY (SELECT hash(range, {settings.seed}) % {baskets} AS "order",
+                  floor({products} * pow(hash(range, 0, {settings.seed}) / 2^64, 3))::INT AS sku
+                FROM range({10 * baskets})) TO '{path}'"""
+        )
+    return path

@@ -49,6 +49,10 @@ struct Options {
     return target == Target::kRules ||
            (method == Method::kCombinations && family != Family::kFrequent);
   }
+  // Whether an item's rarer companions matter: as results, or as proof that a set is implied.
+  bool needs_whole_baskets() const {
+    return family != Family::kFrequent || target == Target::kCompanions;
+  }
   double Confidence() const;
   // What the user writes for an option: "--min-count" or "minCount", for "min-count".
   std::string Spell(std::string_view flag) const;

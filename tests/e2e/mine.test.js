@@ -49,7 +49,8 @@ test("order lines come in any order, keep their text, and show names", async () 
     "#2,007,",
   ];
   const columns = ["--basket", "Order No.", "--item", "sku", "--name", "title"];
-  assert.deepEqual(await result("mine - --target pairs --min-count 1", lines.join("\n"), ...columns), [
+  const pairs = await result("mine - --target pairs --min-count 1", lines.join("\n"), ...columns);
+  assert.deepEqual(pairs, [
     { items: ["007", "Tea tin"], names: ["Mug, blue", "Tea tin"], count: 2, support: 2 / 3 },
   ]);
 });
@@ -132,7 +133,8 @@ test("a saved model recommends, on the command line and over HTTP", async () => 
 
 test("a hold-out tests on the latest baskets", async () => {
   // Only "p" is popular, and "a" and "b" always come together. The days come first.
-  const lines = ["order,sku,day", "9,a,13/02/2024", "9,b,13/02/2024", "8,x,03/02/2024", "8,y,03/02/2024"];
+  const lines = ["order,sku,day", "9,a,13/02/2024", "9,b,13/02/2024"];
+  lines.push("8,x,03/02/2024", "8,y,03/02/2024");
   for (let order = 0; order < 8; order++) {
     for (const sku of order < 3 ? "ab" : "p") lines.push(`${order},${sku},${order + 4}/01/2024`);
   }

@@ -159,7 +159,8 @@ void AddArray(const Value& element, PageBuilder& builder) {
   if (basket.nullish()) return;
   if (!basket.is(Value::Kind::kArray)) {
     throw Error(ErrorCode::kBadInput,
-                "a basket must be an array of items, but one is {}. For order lines, name the "
+                "a basket must be an array of items, but one is {}. Write a Set as [...set], and "
+                "for order lines name the "
                 "basket's and the item's columns",
                 Excerpt(ToJson(element)));
   }

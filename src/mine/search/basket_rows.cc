@@ -6,7 +6,7 @@
 
 namespace quern::mining {
 
-void RowMerger::Add(Indexes items, uint32_t weight) {
+uint32_t RowMerger::Add(Indexes items, uint32_t weight) {
   const auto hash = static_cast<uint32_t>(
       HashBytes({reinterpret_cast<const char*>(items.data()), items.size_bytes()}));
   const size_t mask = slots_.size() - 1;
@@ -15,15 +15,17 @@ void RowMerger::Add(Indexes items, uint32_t weight) {
     if (slots_[at].hash != hash || !std::ranges::equal(rows_.items(slots_[at].row), items))
       continue;
     rows_.words[slots_[at].row] += weight;
-    return;
+    return slots_[at].row;
   }
-  slots_[at] = {hash, static_cast<uint32_t>(rows_.end())};
+  const auto row = static_cast<uint32_t>(rows_.end());
+  slots_[at] = {hash, row};
   rows_.Add(items, weight);
   if (++size_ * 2 > slots_.size()) Grow();
+  return row;
 }
 
 void RowMerger::Grow() {
-  std::vector<Slot> larger(slots_.size() * 4);
+  std::vector<Slot> larger(slots_.size() * 2);
   const size_t mask = larger.size() - 1;
   for (const Slot& slot : slots_) {
     if (slot.row == UINT32_MAX) continue;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <tuple>
 #include <vector>
@@ -15,7 +16,8 @@ struct ItemRange {
   uint32_t first = 0;
   uint32_t end = 0;
 
-  bool contains(uint32_t item) const { return item - first < end - first; }
+  uint32_t size() const { return end - first; }
+  bool contains(uint32_t item) const { return item - first < size(); }
   auto Fields() { return std::tie(first, end); }
 };
 
@@ -43,7 +45,12 @@ struct BasketRows {
 // Collects rows, and merges equal ones into one of their total weight.
 class RowMerger {
  public:
-  void Add(Indexes items, uint32_t weight);
+  // It grows beyond the `expected` rows if it must.
+  explicit RowMerger(size_t expected = 0) : slots_(std::bit_ceil(2 * expected + 16)) {}
+
+  // Returns the row.
+  uint32_t Add(Indexes items, uint32_t weight);
+  uint32_t& weight(uint32_t row) { return rows_.words[row]; }
 
   const BasketRows& rows() const { return rows_; }
   BasketRows Release() && { return std::move(rows_); }
@@ -58,7 +65,7 @@ class RowMerger {
 
   BasketRows rows_;
   size_t size_ = 0;
-  std::vector<Slot> slots_ = std::vector<Slot>(16);
+  std::vector<Slot> slots_;
 };
 
 // Sorts a basket's items, which are distinct.

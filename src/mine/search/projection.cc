@@ -8,7 +8,7 @@ namespace quern::mining {
 
 void Occurrences::Reset(ItemRange range, std::span<const Extension> extensions, size_t rows) {
   first_ = range.first;
-  size_ = range.end - range.first;
+  size_ = range.size();
   const auto room = [&](size_t index) {
     return std::min<size_t>(extensions[first_ + index].count, rows);
   };

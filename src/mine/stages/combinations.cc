@@ -58,7 +58,7 @@ class Emitter {
   }
 
   void Flush() {
-    const BasketRows rows = std::exchange(sums_, {}).Release();
+    const BasketRows rows = std::exchange(sums_, RowMerger()).Release();
     for (size_t row = 0; row < rows.end(); row = rows.next(row)) {
       Send(rows.items(row), rows.weight(row));
     }

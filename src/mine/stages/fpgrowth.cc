@@ -12,22 +12,54 @@ ItemRange OwnedItems(const TaskInput& task, const Catalog& catalog) {
   return catalog.sharded ? catalog.ranges[task.index] : ItemRange{0, catalog.frequent};
 }
 
-std::unique_ptr<Miner> LoadMiner(const TaskInput& task, const Catalog& catalog) {
+// An item that is in millions of baskets has a task to itself. Those baskets have few different
+// starts, but their ends, the rarer items, keep them from merging. An end matters only as proof
+// against the subsets of its start, and this drops what can add nothing to that proof.
+void AddTrimmed(const Blocks& blocks, uint32_t item, const Goal& goal, RowMerger& rows) {
+  RowMerger starts;  // In place of a weight, each has what is known of its ends.
+  Buffer<uint32_t> kept;
+  RowBlock::ForEach(blocks, [&](Indexes items, uint32_t weight) {
+    const Indexes start(items.begin(), std::ranges::upper_bound(items, item));
+    uint32_t& known = starts.weight(starts.Add(start, 0));
+    if (goal.family == Family::kMaximal) {
+      // Once the start is frequent with the next item, no subset of it is maximal.
+      rows.Add(known < goal.min_count ? items : start, weight);
+      if (start.size() < items.size() && items[start.size()] == item + 1) known += weight;
+    } else if (known == 0) {
+      known = rows.Add(items, weight) + 1;
+    } else {
+      // An item that the first such row lacks is not in all the baskets of any of those subsets.
+      kept.clear();
+      std::ranges::set_intersection(items, rows.rows().items(known - 1), std::back_inserter(kept));
+      rows.Add(kept, weight);
+    }
+  });
+}
+
+std::unique_ptr<Miner> LoadMiner(const Job& job, const TaskInput& task, const Catalog& catalog) {
   const Blocks blocks = BlocksOf(task, Tag::kRows);
+  const ItemRange owned = OwnedItems(task, catalog);
+  uint64_t bytes = 0;
+  uint64_t size = 0;
+  for (const Block* block : blocks) {
+    bytes += block->length();
+    size += block->rows;
+  }
   BasketRows rows;
   if (catalog.sharded) {
     // The starts of different baskets are often equal.
-    RowMerger merger;
-    RowBlock::ForEach(blocks, [&](Indexes items, uint32_t weight) { merger.Add(items, weight); });
+    RowMerger merger(std::min(size, job.task_words() / 8));
+    if (job.options.family != Family::kFrequent && owned.size() == 1) {
+      AddTrimmed(blocks, owned.first, job.MinedGoal(catalog.min_count), merger);
+    } else {
+      RowBlock::ForEach(blocks, [&](Indexes items, uint32_t weight) { merger.Add(items, weight); });
+    }
     rows = std::move(merger).Release();
   } else {
-    uint64_t bytes = 0;
-    for (const Block* block : blocks) bytes += block->length();
     rows.words.reserve(bytes + Projection::kStride);  // A word takes at least a byte.
     RowBlock::ForEach(blocks, [&](Indexes items, uint32_t weight) { rows.Add(items, weight); });
   }
-  return std::make_unique<Miner>(std::move(rows), catalog.frequent_counts(),
-                                 OwnedItems(task, catalog));
+  return std::make_unique<Miner>(std::move(rows), catalog.frequent_counts(), owned);
 }
 
 // With no sink it only counts.
@@ -54,7 +86,8 @@ class CautiousSink final : public CubeSink {
     listed_ += itemsets;
     if (was_short && listed_ >= kLongList && !job_.counted_all && job_.MostMined() != UINT64_MAX) {
       const Catalog& catalog = job_.CatalogOf(task_);
-      MineRange(job_, catalog, OwnedItems(task_, catalog), *LoadMiner(task_, catalog), nullptr);
+      MineRange(job_, catalog, OwnedItems(task_, catalog), *LoadMiner(job_, task_, catalog),
+                nullptr);
       job_.counted_all = !catalog.sharded;
     }
     return sink_.Take(cube, itemsets);
@@ -69,23 +102,33 @@ class CautiousSink final : public CubeSink {
   uint64_t listed_ = 0;
 };
 
-// The items that are most often with each item. Ties are in the order of their texts.
-void FindCompanions(const Job& job, const Catalog& catalog, ItemRange range, Miner& miner,
-                    FindingWriter& writer) {
-  std::vector<Extension> best;
+// Writes the best of an item's companions. Ties are in the order of their texts.
+void WriteCompanions(const Job& job, const Catalog& catalog, uint32_t item,
+                     std::span<const Extension> all, FindingWriter& writer) {
+  std::vector<Extension> best(std::min<size_t>(all.size(), job.options.top));
+  std::partial_sort_copy(all.begin(), all.end(), best.begin(), best.end(),
+                         [&](Extension a, Extension b) {
+                           if (a.count != b.count) return a.count > b.count;
+                           return catalog.places[a.item] < catalog.places[b.item];
+                         });
   Buffer<uint32_t> words;
-  for (uint32_t item = range.first; item < range.end; ++item) {
-    const Buffer<Extension>& all = miner.Companions(item, catalog.min_count);
-    best.resize(std::min<size_t>(all.size(), job.options.top));
-    std::partial_sort_copy(all.begin(), all.end(), best.begin(), best.end(),
-                           [&](Extension a, Extension b) {
-                             if (a.count != b.count) return a.count > b.count;
-                             return catalog.places[a.item] < catalog.places[b.item];
-                           });
-    words.clear();
-    for (const Extension other : best) words.insert(words.end(), {other.item, other.count});
-    writer.Add({{&item, 1}, words, catalog.counts[item]});
+  for (const Extension other : best) words.insert(words.end(), {other.item, other.count});
+  writer.Add({{&item, 1}, words, catalog.counts[item]});
+}
+
+// For an item with a task to itself, whose baskets may be too many to hold.
+std::vector<Extension> StreamCompanions(const TaskInput& task, const Catalog& catalog,
+                                        uint32_t own) {
+  std::vector<uint32_t> counts(catalog.frequent);
+  RowBlock::ForEach(BlocksOf(task, Tag::kRows), [&](Indexes items, uint32_t weight) {
+    for (const uint32_t item : items) counts[item] += weight;
+  });
+  std::vector<Extension> companions;
+  for (uint32_t item = 0; item < counts.size(); ++item) {
+    if (item != own && counts[item] >= catalog.min_count)
+      companions.push_back({item, counts[item]});
   }
+  return companions;
 }
 
 }  // namespace
@@ -102,10 +145,7 @@ void ProjectBaskets(Job& job, const TaskInput& task, BlockSink& out) {
     return block.Put(out, kEveryTask);
   }
 
-  // A task needs a basket up to the last of its items, unless rarer items can prove a set not
-  // closed or not maximal, or be companions.
-  const bool whole =
-      job.options.family != Family::kFrequent || job.options.target == Target::kCompanions;
+  const bool whole = job.options.needs_whole_baskets();
   const Buffer<uint32_t> owners = catalog.Owners();
   std::vector<std::vector<std::pair<uint32_t, uint32_t>>> prefixes(catalog.ranges.size());
   for (size_t row = 0; row < rows.end(); row = rows.next(row)) {
@@ -126,13 +166,26 @@ void ProjectBaskets(Job& job, const TaskInput& task, BlockSink& out) {
 
 void GrowPatterns(Job& job, const TaskInput& task, BlockSink& out) {
   const Catalog& catalog = job.Carry(task, out);
+  const ItemRange range = catalog.ranges[task.index];
+  const bool companions = job.options.target == Target::kCompanions;
+  FindingWriter writer(job, catalog, out, !job.options.derived());
+  if (companions && writer.only_counts()) {
+    writer.AddCounted(range.size());
+    return writer.Finish();
+  }
+  if (companions && catalog.sharded && range.size() == 1) {
+    WriteCompanions(job, catalog, range.first, StreamCompanions(task, catalog, range.first),
+                    writer);
+    return writer.Finish();
+  }
+
   // A task that fails may leave the miner half way, so it is put back only at the end.
   std::unique_ptr<Miner> miner = std::move(job.shared_miner);
-  if (!miner) miner = LoadMiner(task, catalog);
-  const ItemRange range = catalog.ranges[task.index];
-  FindingWriter writer(job, catalog, out, !job.options.derived());
-  if (job.options.target == Target::kCompanions) {
-    FindCompanions(job, catalog, range, *miner, writer);
+  if (!miner) miner = LoadMiner(job, task, catalog);
+  if (companions) {
+    for (uint32_t item = range.first; item < range.end; ++item) {
+      WriteCompanions(job, catalog, item, miner->Companions(item, catalog.min_count), writer);
+    }
   } else if (writer.only_counts()) {
     writer.AddCounted(MineRange(job, catalog, range, *miner, nullptr));
   } else {

@@ -136,8 +136,7 @@ void DivideItems(const Job& job, const Census& census, Catalog& catalog) {
 
   // An item is more often in a long basket, so its baskets' mean size is squares / entries.
   const double size_per_entry = census.squares / census.entries / census.entries;
-  const bool whole =
-      job.options.family != Family::kFrequent || job.options.target == Target::kCompanions;
+  const bool whole = job.options.needs_whole_baskets();
   std::vector<double> words;
   double before = 0;
   for (const uint32_t count : counts) {
@@ -239,11 +238,12 @@ void AddRanked(const PageContents& page, Indexes ranks, size_t least, size_t str
 }
 
 RowMerger RankedRows(const TaskInput& task, size_t least) {
-  RowMerger rows;
-  for (const Block* page : BlocksOf(task, Tag::kContents)) {
-    const auto ranks = DecodeBlock<Buffer<uint32_t>>(*BlocksOf(task, Tag::kRanks).at(0));
-    AddRanked(PageContents::Read(*page), ranks, least, 1, rows);
-  }
+  const Blocks pages = BlocksOf(task, Tag::kContents);
+  if (pages.empty()) return RowMerger();
+  const PageContents page = PageContents::Read(*pages[0]);
+  RowMerger rows(page.sizes.size());
+  AddRanked(page, DecodeBlock<Buffer<uint32_t>>(*BlocksOf(task, Tag::kRanks).at(0)), least, 1,
+            rows);
   return rows;
 }
 

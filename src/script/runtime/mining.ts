@@ -48,6 +48,10 @@ const RULES = {
   top: COUNT,
 };
 const TOGETHER = { ...COMMON, top: BOUND };
+const READING: Record<string, Rule> = {
+  separator: ["one ASCII character", (v) => typeof v === "string" && /^[\t !#-~]$/.test(v)],
+  encoding: ENCODING,
+};
 
 /** JSON has no infinity. */
 function finite(options: Options): Options {
@@ -100,15 +104,16 @@ function mine(owner: string, rules: Record<string, Rule>, target: string) {
 }
 
 function baskets(patterns: unknown, given: unknown): Source {
-  const separator: Rule = ["one ASCII character", (v) => typeof v === "string" && /^[\t !#-~]$/.test(v)];
-  const options = checkOptions(given, { separator, encoding: ENCODING }, "quern.baskets");
+  const options = checkOptions(given, READING, "quern.baskets");
   const paths = toPatterns(patterns, "quern.baskets");
   return { kind: "extension", name: "baskets", options: { paths, ...options } };
 }
 
 function fpgrowth(batch: unknown, minCount: unknown, given: unknown): unknown {
   const owner = "quern.fpgrowth";
-  if (!isArray(batch)) throw new TypeError(`${owner} takes an array of baskets, not ${describe(batch)}`);
+  if (!isArray(batch)) {
+    throw new TypeError(`${owner} takes an array of baskets, not ${describe(batch)}`);
+  }
   if (typeof minCount !== "number" || !(minCount > 0)) {
     throw new TypeError(`${owner} takes a least count above 0, not ${describe(minCount)}`);
   }

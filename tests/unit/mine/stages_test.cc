@@ -34,7 +34,7 @@ class StagesTest : public testing::TestWithParam<int> {
   void SetUp() override {
     AddMining(extensions_);
     std::mt19937 random(GetParam());
-    for (size_t left = 5 + random() % 25; left > 0; --left) {
+    for (size_t left = 5 + random() % 40; left > 0; --left) {
       const uint32_t basket = (random() | (random() & random())) % kSets;
       baskets_.push_back(ItemsOf(basket));
       for (uint32_t set = 0; set < kSets && basket != 0; ++set)
@@ -117,7 +117,26 @@ TEST_P(StagesTest, FindRules) {
                  expected);
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, StagesTest, testing::Range(0, 16));
+TEST_P(StagesTest, FindCompanions) {
+  const Value argument = Value::MakeObject({{"baskets", Value::MakeArray(baskets_)},
+                                            {"options", ParseJson(R"({"target": "together"})")}});
+  const Value found = extensions_.functions.at("fpgrowth")({.page_rows = 2}, argument);
+  std::array<std::array<uint32_t, kItems>, kItems> listed = {};
+  for (const Value& element : found.items()) {
+    const Value result = element.Parsed();
+    const Value others = result.Member("others");
+    for (const Value& other : others.items()) {
+      listed.at(result.Member("item").number()).at(other.Member("item").number()) =
+          other.Member("count").number();
+    }
+  }
+  for (uint32_t a = 0; a < kItems; ++a) {
+    for (uint32_t b = 0; b < kItems; ++b)
+      EXPECT_EQ(listed[a][b], a == b ? 0 : counts_[1 << a | 1 << b]);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, StagesTest, testing::Range(0, 24));
 
 }  // namespace
 }  // namespace quern
