@@ -11,7 +11,7 @@ export default defineConfig(
   {
     files: ["tests/e2e/**", "web/*.js", "web/tests/**"],
     languageOptions: {
-      globals: readonly("AbortController", "Buffer", "FormData", "URLSearchParams", "fetch", "process"),
+      globals: readonly("AbortController", "Buffer", "FormData", "URL", "URLSearchParams", "WebSocket", "btoa", "fetch", "process"),
     },
   },
   {

@@ -10,6 +10,7 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "cli/flags.h"
 
@@ -33,6 +34,15 @@ template <typename T>
 bool AddCommand(std::string_view name, std::string_view summary) {
   return AddCommand(name, summary, std::make_unique<T>());
 }
+
+struct CommandUsage {
+  std::string_view name;
+  std::string_view summary;
+  Flags flags;
+};
+
+// The added commands, by name.
+std::vector<CommandUsage> ListCommands();
 
 // Runs the added command that the arguments name, and returns the exit status.
 int RunProgram(int argc, char** argv);

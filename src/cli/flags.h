@@ -25,6 +25,8 @@ struct Flag {
   std::function<void(const std::string&)> set;
   bool repeatable = false;
   bool required = false;
+  // If set, the flag may stand alone and have this value, and another must follow an `=`.
+  std::string implied;
 };
 
 // A target keeps its value unless the flag is given, and outlives the parse.
@@ -70,9 +72,9 @@ class Flags {
 
   const std::vector<Flag>& all() const { return flags_; }
 
- private:
   static uint64_t ParseCount(std::string_view text, uint64_t least, uint64_t most);
 
+ private:
   std::vector<Flag> flags_;
 };
 

@@ -1,7 +1,5 @@
 #include "cli/job_runner.h"
 
-#include <algorithm>
-
 #include "base/display.h"
 #include "base/json.h"
 #include "cli/progress_bar.h"
@@ -10,41 +8,23 @@
 namespace quern {
 namespace {
 
-std::string StatsJson(const QueryStats& stats) {
-  const auto number = [](auto value) { return Value::Number(static_cast<double>(value)); };
-  Value::Array stages;
-  for (const StageStats& stage : stats.stages) {
-    Value::Array times;
-    std::ranges::transform(stage.task_seconds, std::back_inserter(times), number);
-    stages.push_back(Value::MakeObject({{"label", Value::String(stage.label)},
-                                        {"tasks", number(stage.tasks)},
-                                        {"rows_in", number(stage.rows_in)},
-                                        {"rows_out", number(stage.rows_out)},
-                                        {"bytes_out", number(stage.bytes_out)},
-                                        {"seconds", number(stage.seconds)},
-                                        {"task_seconds", Value::MakeArray(std::move(times))}}));
-  }
-  Value::Object counters;
-  for (const auto& [name, total] : stats.counters) counters.emplace_back(name, number(total));
-  return ToJson(Value::MakeObject({{"optimized", Value::Bool(stats.optimized)},
-                                   {"restarts", number(stats.restarts)},
-                                   {"prepare_seconds", number(stats.prepare_seconds)},
-                                   {"stages", Value::MakeArray(std::move(stages))},
-                                   {"counters", Value::MakeObject(std::move(counters))}}));
-}
-
 QueryListener Reporter(ProgressBar& bar) {
   const auto print = [&bar](std::string_view text) {
     bar.Clear();
     fmt::print(stderr, "{}\n", EscapeControls(text, "\n\t"));
   };
-  return {.log = print,
+  const auto source = std::make_shared<std::string>();
+  return {.log = [=](std::string_view entry) { print(*source + std::string(entry)); },
           .progress =
               [&bar](const QueryProgress& progress) {
                 ThrowIfInterrupted();
                 bar.Update(progress.label, progress.done, progress.total);
               },
-          .note = print};
+          .note = print,
+          .log_source =
+              [source](uint32_t stage, uint32_t task) {
+                *source = stage == 0 ? "[main] " : fmt::format("[stage {}, task {}] ", stage, task);
+              }};
 }
 
 void PrintCounters(const QueryStats& stats) {
@@ -72,7 +52,8 @@ QueryStats JobRunner::Run(const std::function<QuerySpec()>& describe,
   ProgressBar bar;
   QueryListener listener = Reporter(bar);
   const bool writes = explain_ || !take;
-  if (writes) output_.Open(explain_ ? OutputSink::Content::kReport : content_, [&] { bar.Close(); });
+  if (writes)
+    output_.Open(explain_ ? OutputSink::Content::kReport : content_, [&] { bar.Close(); });
   if (!writes) {
     listener.output = take;
   } else if (output_.partitioned()) {
@@ -88,19 +69,22 @@ QueryStats JobRunner::Run(const std::function<QuerySpec()>& describe,
   std::optional<Checkpoint> checkpoint;
   if (checkpoint_folder_ && !explain_)
     checkpoint.emplace(*checkpoint_folder_, pool.options().program);
-  Query query(pool, std::move(spec), resources_.Limits(), std::move(listener));
+  debug_.Apply(spec);
+  const std::unique_ptr<Executor> debugged = debug_.MakeExecutor(pool);
+  Query query(debugged ? *debugged : pool, std::move(spec), resources_.Limits(),
+              std::move(listener));
   if (checkpoint) query.Resume(*checkpoint);
   if (explain_) {
     output_.Write(0, query.Explain());
   } else {
-    query.Run();
+    debug_.Run(query, bar);
   }
   if (writes) output_.Commit();
   if (checkpoint) checkpoint->Remove();
   bar.Close();
   if (!explain_) PrintCounters(query.stats());
   if (stats) {
-    stats->Write(StatsJson(query.stats()) + "\n");
+    stats->Write(ToJson(query.stats().ToValue()) + "\n");
     stats->Commit();
   }
   return query.stats();

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "cli/debug_flags.h"
 #include "cli/output_sink.h"
 #include "cli/resource_flags.h"
 
@@ -17,6 +18,8 @@ class JobRunner {
       : content_(content) {}
 
   void Declare(Flags& flags);
+  // For a command that runs the user's own script.
+  void DeclareDebugging(Flags& flags) { debug_.Declare(flags); }
 
   // `describe` is called once the workers are starting and the output is known to be writable.
   // If `take` is set, it gets the result's lines in place of the output.
@@ -30,6 +33,7 @@ class JobRunner {
   OutputSink::Content content_;
   OutputSink output_;
   ResourceFlags resources_;
+  DebugFlags debug_;
   std::optional<std::string> checkpoint_folder_;
   std::optional<std::string> stats_path_;
   bool explain_ = false;

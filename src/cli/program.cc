@@ -34,6 +34,13 @@ void AddFlag(CLI::App& app, const Flag& flag) {
     }
   };
   const bool positional = !flag.names.starts_with('-');
+  if (!flag.implied.empty()) {
+    app.add_flag(fmt::format("{}{{{}}}", flag.names, flag.implied))
+        ->description(flag.help)
+        ->each(set)
+        ->option_text("[=" + flag.value_name + "]");
+    return;
+  }
   if (!positional && flag.value_name.empty()) {
     app.add_flag_callback(flag.names, [set] { set(""); }, flag.help);
     return;
@@ -71,14 +78,20 @@ bool AddCommand(std::string_view name, std::string_view summary, std::unique_ptr
   return Commands().emplace(name, Entry{summary, std::move(command)}).second;
 }
 
+std::vector<CommandUsage> ListCommands() {
+  std::vector<CommandUsage> commands;
+  for (const auto& [name, entry] : Commands()) {
+    entry.command->Declare(commands.emplace_back(name, entry.summary).flags);
+  }
+  return commands;
+}
+
 int RunProgram(int argc, char** argv) {
   CLI::App app("Quern runs JavaScript map/reduce queries over event data.", "quern");
   app.set_version_flag("--version", "quern " QUERN_VERSION);
   app.require_subcommand(0, 1);
-  for (const auto& [name, entry] : Commands()) {
-    CLI::App* subcommand = app.add_subcommand(std::string(name), std::string(entry.summary));
-    Flags flags;
-    entry.command->Declare(flags);
+  for (const auto& [name, summary, flags] : ListCommands()) {
+    CLI::App* subcommand = app.add_subcommand(std::string(name), std::string(summary));
     for (const Flag& flag : flags.all()) AddFlag(*subcommand, flag);
   }
   try {

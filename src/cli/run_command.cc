@@ -11,7 +11,12 @@ class RunCommand : public RunOnStore {
   void Declare(Flags& flags) override {
     RunOnStore::Declare(flags);
     flags.List("--data", "PATH", "Query this file or folder, not a store; repeatable", data_);
-    DeclareImportFlags(flags, import_);
+    Flags importing;
+    DeclareImportFlags(importing, import_);
+    for (Flag flag : importing.all()) {
+      if (flag.names == "--user") flag.names = "--user-column";  // Here --user names one user.
+      flags.Add(std::move(flag));
+    }
   }
 
   void Run() override {

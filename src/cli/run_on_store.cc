@@ -6,6 +6,7 @@ void RunOnStore::Declare(Flags& flags) {
   script_.Declare(flags);
   flags.Store(store_);
   job_.Declare(flags);
+  job_.DeclareDebugging(flags);
 }
 
 void RunOnStore::Run() {

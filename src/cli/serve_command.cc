@@ -67,6 +67,9 @@ class ServeCommand : public Command {
     const std::stop_callback drain(
         InterruptToken(), [&] { service.closing_time = Service::Clock::now() + kDrainTime; });
     Log(fmt::format("Serving {} at {}", service_.store, server.url()));
+    service.url = server.url();
+    fmt::print("Open the console at {}/#code={}\n", server.url(), service_.credentials.code);
+    std::fflush(stdout);
     server.Run(InterruptToken());
   }
 

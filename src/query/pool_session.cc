@@ -166,6 +166,7 @@ void PoolSession::Await() {
     } else if (seat->preparing) {
       OnPrepared(*seat, std::move(*reply));
     } else {
+      reply->worker = static_cast<uint32_t>(seat - seats_.data()) + 1;
       OnReply(seat->tasks.front(), std::move(*reply));
       seat->tasks.pop_front();
     }
@@ -179,6 +180,9 @@ void PoolSession::OnReply(size_t task, Reply reply) {
     round_.unsent.insert(task);
     return;
   }
+  reply.attempts = 1 + round_.deaths[task] + round_.failures[task];
+  const std::chrono::duration<double> now = std::chrono::steady_clock::now().time_since_epoch();
+  reply.started = now.count() - reply.seconds;
   if (!reply.failure && round_.orders[task].finished) round_.orders[task].finished(reply);
   round_.reply_bytes += BlockBytes(reply);
   round_.replies.emplace(task, std::move(reply));

@@ -53,6 +53,7 @@ Query::Query(Executor& executor, QuerySpec spec, QueryLimits limits, QueryListen
   }
   spec_.temporary_folder = folder_.parent();
   spec_.block_folder = folder_.path();
+  spec_.optimize = spec_.optimize && !spec_.trace && !spec_.check;
   spec_.disk_limit = limits_.temporary_bytes;
   spec_.partitioned = listener_.output_part != nullptr;
 }
@@ -115,7 +116,7 @@ bool Query::Attempt(bool explain) {
 
 bool Query::Prepare(Reply& plan) {
   verdicts_.clear();
-  output_.made = logs_.made = 0;
+  output_.made = logs_.made = task_ = 0;
   progress_ = {"running main()", 0, 1};
   const Clock::time_point start = Clock::now();
   plan = session_->Prepare(spec_);
@@ -154,7 +155,11 @@ bool Query::RunStage(std::span<const TaskOrder> orders, const StageInfo& info,
     ++progress_.done;
     DeliverReport(reply);
     stats.rows_in += reply.rows_in;
-    stats.task_seconds.push_back(reply.seconds);
+    // A task from a checkpoint has no place in time.
+    const double began = std::chrono::duration<double>(start_.time_since_epoch()).count();
+    stats.runs.push_back(
+        {std::max(reply.started - began, 0.0), reply.seconds, reply.worker, reply.attempts});
+    if (spec_.trace) trace_.Add(reply.trace);
     for (Block& block : reply.blocks) {
       stats.rows_out += block.rows;
       stats.bytes_out += block.length();
@@ -178,6 +183,7 @@ bool Query::RunTasks(std::span<const TaskOrder> orders, const std::function<bool
   size_t taken = 0;
   Reply failed;
   session_->Run(orders, [&](Reply reply) {
+    task_ = orders[taken].task.index + 1;
     if (reply.failure) {
       failed = std::move(reply);
       return false;
@@ -230,6 +236,7 @@ uint64_t Query::Position::Advance(uint64_t count) {
 
 void Query::DeliverLogs(const Reply& reply) {
   if (!listener_.log) return;
+  if (listener_.log_source) listener_.log_source(task_ == 0 ? 0 : stats_.stages.size(), task_);
   const auto deliver = [this](std::string_view entry) {
     if (logs_.Advance(1) == 0) listener_.log(entry);
   };

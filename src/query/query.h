@@ -16,6 +16,8 @@
 
 #include "query/block_folder.h"
 #include "query/executor.h"
+#include "query/stats.h"
+#include "query/trace.h"
 
 namespace quern {
 
@@ -51,24 +53,8 @@ struct QueryListener {
   std::function<void(uint32_t partition, std::string lines)> output_part;
   // Something that the user should know, such as a threshold that was chosen.
   std::function<void(std::string_view text)> note;
-};
-
-struct StageStats {
-  std::string label;
-  uint64_t tasks = 0;
-  uint64_t rows_in = 0;
-  uint64_t rows_out = 0;
-  uint64_t bytes_out = 0;
-  double seconds = 0;
-  std::vector<double> task_seconds;
-};
-
-struct QueryStats {
-  bool optimized = false;  // Whether the run that gave the result was.
-  uint32_t restarts = 0;
-  double prepare_seconds = 0;
-  std::vector<StageStats> stages;
-  std::map<std::string, double> counters;
+  // Comes before the log entries of a task, whose numbers count from 1, or of main(), with 0 and 0.
+  std::function<void(uint32_t stage, uint32_t task)> log_source;
 };
 
 // Coordinates the stages of a query. One thread calls either Run or Explain, once. Failures are
@@ -90,6 +76,8 @@ class Query {
   std::string Explain();
 
   const QueryStats& stats() const { return stats_; }
+  // Of the tasks that have finished, if spec.trace is set.
+  Value trace() const { return trace_.ToValue(stats_); }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -136,6 +124,8 @@ class Query {
   Position logs_;
   QueryProgress progress_;
   QueryStats stats_;
+  Trace trace_;
+  uint32_t task_ = 0;  // The one whose reply is being taken, from 1.
 };
 
 }  // namespace quern

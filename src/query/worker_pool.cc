@@ -50,7 +50,8 @@ void WorkerPool::Return(std::unique_ptr<WorkerProcess> worker) {
 }
 
 std::unique_ptr<WorkerProcess> WorkerPool::Start() const {
-  return std::make_unique<WorkerProcess>(options_.program, options_.worker_memory);
+  return std::make_unique<WorkerProcess>(options_.program, options_.worker_memory,
+                                         options_.more_arguments);
 }
 
 void WorkerPool::KeepWarm() {

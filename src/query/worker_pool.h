@@ -20,6 +20,7 @@ struct PoolOptions {
   // Whether workers outlive their query, with one always waiting for the next.
   bool keep_warm = false;
   std::string program = SiblingProgram("quern-worker");
+  std::vector<std::string> more_arguments;
 };
 
 // Runs queries on worker processes of this machine. Any thread may call any method.

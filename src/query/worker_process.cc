@@ -30,7 +30,8 @@ WorkerProcess::Pipe::~Pipe() {
   if (child >= 0) close(child);
 }
 
-WorkerProcess::WorkerProcess(const std::string& program, uint64_t memory) {
+WorkerProcess::WorkerProcess(const std::string& program, uint64_t memory,
+                             std::vector<std::string> more_arguments) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, requests_.child, STDIN_FILENO);
@@ -43,7 +44,9 @@ WorkerProcess::WorkerProcess(const std::string& program, uint64_t memory) {
 
   std::string path = program;
   std::string limit = std::to_string(memory);
-  const std::array<char*, 3> arguments = {path.data(), limit.data(), nullptr};
+  std::vector<char*> arguments = {path.data(), limit.data()};
+  for (std::string& argument : more_arguments) arguments.push_back(argument.data());
+  arguments.push_back(nullptr);
   const int error =
       posix_spawn(&pid_, path.c_str(), &actions, &attributes, arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);

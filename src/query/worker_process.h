@@ -15,7 +15,8 @@ namespace quern {
 class WorkerProcess {
  public:
   // Returns without waiting for the program to load.
-  WorkerProcess(const std::string& program, uint64_t memory);
+  WorkerProcess(const std::string& program, uint64_t memory,
+                std::vector<std::string> more_arguments);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess() { Reap(); }

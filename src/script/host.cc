@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <deque>
 
+#include "script/inspector.h"
 #include "script/realm.h"
 #include "script/session.h"
 #include "script/tiering.h"
@@ -24,6 +25,8 @@ void (*on_out_of_memory)() = nullptr;
 // V8's usual platform, except that Date.now() is whatever the query says.
 class FrozenClockPlatform : public v8::Platform {
  public:
+  explicit FrozenClockPlatform(std::unique_ptr<v8::Platform> inner) : inner_(std::move(inner)) {}
+
   v8::Platform* inner() { return inner_.get(); }
   int64_t& now() { return now_; }
 
@@ -54,21 +57,23 @@ class FrozenClockPlatform : public v8::Platform {
     inner_->PostDelayedTaskOnWorkerThread(priority, std::move(task), delay, location);
   }
 
-  std::unique_ptr<v8::Platform> inner_ = v8::platform::NewSingleThreadedDefaultPlatform();
+  std::unique_ptr<v8::Platform> inner_;
   int64_t now_ = 0;
 };
 
 }  // namespace
 
 struct ScriptHost::State {
-  FrozenClockPlatform platform;
+  std::optional<Inspector> inspector;
+  std::optional<FrozenClockPlatform> platform;
   std::unique_ptr<v8::ArrayBuffer::Allocator> allocator;
   v8::Isolate* isolate = nullptr;
   std::unique_ptr<Libraries> libraries;
   std::deque<std::unique_ptr<Realm>> spare;
 };
 
-ScriptHost::ScriptHost(uint64_t heap_bytes, void (*out_of_memory)())
+ScriptHost::ScriptHost(uint64_t heap_bytes, void (*out_of_memory)(),
+                       std::optional<DebuggerPort> debugger)
     : state_(std::make_unique<State>()) {
   // Neither the machine's zone nor its language may show in a result.
   setenv("TZ", "UTC", /*overwrite=*/1);
@@ -82,7 +87,9 @@ ScriptHost::ScriptHost(uint64_t heap_bytes, void (*out_of_memory)())
       on_out_of_memory();
     }
   });
-  v8::V8::InitializePlatform(&state_->platform);
+  v8::V8::InitializePlatform(
+      &state_->platform.emplace(debugger ? state_->inspector.emplace(*debugger).MakePlatform()
+                                         : v8::platform::NewSingleThreadedDefaultPlatform()));
   v8::V8::Initialize();
 
   state_->allocator.reset(v8::ArrayBuffer::Allocator::NewDefaultAllocator());
@@ -92,7 +99,7 @@ ScriptHost::ScriptHost(uint64_t heap_bytes, void (*out_of_memory)())
   params.oom_error_callback = [](const char* /*where*/, const v8::OOMDetails& /*details*/) {
     on_out_of_memory();
   };
-  state_->isolate = v8::Isolate::New(params);
+  state_->isolate = debugger ? state_->inspector->MakeIsolate() : v8::Isolate::New(params);
   state_->isolate->Enter();
   state_->isolate->SetCaptureStackTraceForUncaughtExceptions(true, Realm::kStackFrames);
   state_->libraries = std::make_unique<Libraries>(state_->isolate);
@@ -104,15 +111,16 @@ ScriptHost::~ScriptHost() { std::ignore = state_.release(); }
 std::unique_ptr<ScriptSession> ScriptHost::NewSession() {
   StartTiering();
   if (state_->spare.empty()) {
-    state_->spare.push_back(std::make_unique<Realm>(*state_->libraries));
+    state_->spare.push_back(state_->inspector ? state_->inspector->MakeRealm(*state_->libraries)
+                                              : std::make_unique<Realm>(*state_->libraries));
   }
-  auto session = MakeSession(std::move(state_->spare.front()), state_->platform.now());
+  auto session = MakeSession(std::move(state_->spare.front()), state_->platform->now());
   state_->spare.pop_front();
   return session;
 }
 
 void ScriptHost::Tidy() {
-  while (v8::platform::PumpMessageLoop(state_->platform.inner(), state_->isolate)) {
+  while (v8::platform::PumpMessageLoop(state_->platform->inner(), state_->isolate)) {
   }
   while (state_->spare.size() < kSpareRealms) {
     state_->spare.push_back(std::make_unique<Realm>(*state_->libraries));

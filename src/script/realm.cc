@@ -27,13 +27,19 @@ v8::Local<v8::Script> Libraries::Underscore() {
               quern_underscore_source, "\nreturn module.exports; })");
 }
 
-Realm::Realm(Libraries& libraries) : libraries_(libraries) {
+Realm::Realm(Libraries& libraries, v8::Local<v8::Context> context, v8::Local<v8::Function> pause)
+    : libraries_(libraries), pause_(libraries.isolate(), pause) {
   v8::Isolate* const isolate = libraries.isolate();
   const v8::HandleScope handles(isolate);
-  context_.Reset(isolate, v8::Context::New(isolate));
+  context_.Reset(isolate, context.IsEmpty() ? v8::Context::New(isolate) : context);
   Scope scope(*this);
   const JsValue boot = scope.Take(libraries.Runtime()->Run(scope.context()));
   runtime_.Reset(isolate, scope.Call(boot, {MakeBindings(scope)}).As<v8::Object>());
+}
+
+JsValue Realm::Paused(Scope& scope, JsValue function) const {
+  if (pause_.IsEmpty() || !function->IsFunction()) return function;
+  return scope.Call(pause_.Get(scope.isolate()), {function});
 }
 
 Scope::Scope(Realm& realm)

@@ -47,7 +47,12 @@ class Realm {
  public:
   static constexpr int kStackFrames = 32;
 
-  explicit Realm(Libraries& libraries);
+  // It makes its own context unless it is given one. `pause` turns a function into one that stops
+  // a debugger at its first statement.
+  explicit Realm(Libraries& libraries, v8::Local<v8::Context> context = {},
+                 v8::Local<v8::Function> pause = {});
+
+  JsValue Paused(Scope& scope, JsValue function) const;
 
   // What the runtime's calls into C++ work on.
   struct Shared {
@@ -77,6 +82,7 @@ class Realm {
 
   Libraries& libraries_;
   v8::Global<v8::Context> context_;
+  v8::Global<v8::Function> pause_;
   v8::Global<v8::Object> runtime_;
   Shared shared_;
   UserScript script_;

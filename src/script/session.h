@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct ScriptSetup {
   uint32_t seed = 0;
   // The source is the optimiser's. It gets `$quern`, and what it logs before a task is dropped.
   bool rewritten = false;
+  bool trace = false;
+  bool check = false;
   Call call;                      // Runs a function of an extension.
   size_t table_limit = SIZE_MAX;  // See exec/table_limit.h.
 };
@@ -53,18 +56,27 @@ class ScriptSession : public ScriptEngine {
   // Makes loops note each callback's input, so that an error can show it. It slows them a little.
   virtual void KeepRecordsForErrors() = 0;
 
-  // Seeds Math.random.
+  // Seeds Math.random, and starts the task's trace.
   virtual void StartTask(uint32_t stage, uint32_t index) = 0;
   virtual Logs TakeLogs() = 0;
+  // As JSON. See runtime/trace.ts.
+  virtual std::string TakeTrace() = 0;
   // Moves what the script has counted into `counters`.
   virtual void TakeCounts(std::map<std::string, double>& counters) = 0;
+};
+
+// Where a debugger may attach, on loopback.
+struct DebuggerPort {
+  uint16_t port = 0;
+  bool pause = false;  // At the start of main().
 };
 
 // V8 itself. A process can make only one, and it must outlive its sessions.
 class ScriptHost {
  public:
   // `out_of_memory` must end the process.
-  ScriptHost(uint64_t heap_bytes, void (*out_of_memory)());
+  // With `debugger`, the first session waits until one has attached.
+  ScriptHost(uint64_t heap_bytes, void (*out_of_memory)(), std::optional<DebuggerPort> debugger);
   ~ScriptHost();
 
   std::unique_ptr<ScriptSession> NewSession();

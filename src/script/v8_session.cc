@@ -31,14 +31,17 @@ class V8Session : public ScriptSession {
     loops_.snapshot = &snapshot;
     clock_ = setup.now;
     seed_ = setup.seed;
-    StartTask(UINT32_MAX, 0);
+    Seed(UINT32_MAX, 0);
     realm_->shared().muted = setup.rewritten;
     realm_->shared().table_limit = setup.table_limit;
     realm_->shared().call = setup.call;
     Scope scope(*realm_);
     scope.Call("start", {ToJs(scope.isolate(), setup.params),
                          v8::Boolean::New(scope.isolate(), setup.rewritten)});
-    const Value data = ToValue(scope, scope.Call("plan", {RunTopLevel(scope, setup)}));
+    const Value data =
+        ToValue(scope, scope.Call("plan", {realm_->Paused(scope, RunTopLevel(scope, setup)),
+                                           v8::Boolean::New(scope.isolate(), setup.trace),
+                                           v8::Boolean::New(scope.isolate(), setup.check)}));
     plan_text_ = ToJson(data);
     Plan plan = ReadPlan(data);
     plan.callbacks = LocateCallbacks(scope);
@@ -58,9 +61,14 @@ class V8Session : public ScriptSession {
 
   void StartTask(uint32_t stage, uint32_t index) override {
     realm_->shared().muted = false;
+    Seed(stage, index);
     Scope scope(*realm_);
-    scope.Call("seedRandom",
-               {NewNumber(scope, seed_), NewNumber(scope, stage), NewNumber(scope, index)});
+    scope.Call("startTask", {NewNumber(scope, stage), NewNumber(scope, index)});
+  }
+
+  std::string TakeTrace() override {
+    Scope scope(*realm_);
+    return ToText(scope.isolate(), scope.Call("takeTrace", {}));
   }
 
   Logs TakeLogs() override {
@@ -129,6 +137,12 @@ class V8Session : public ScriptSession {
   }
 
  private:
+  void Seed(uint32_t stage, uint32_t index) {
+    Scope scope(*realm_);
+    scope.Call("seedRandom",
+               {NewNumber(scope, seed_), NewNumber(scope, stage), NewNumber(scope, index)});
+  }
+
   // Returns `main`.
   JsValue RunTopLevel(Scope& scope, const ScriptSetup& setup) {
     realm_->script() = {.name = setup.name, .source = setup.source};

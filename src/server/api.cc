@@ -7,6 +7,7 @@
 #include "base/display.h"
 #include "base/json.h"
 #include "query/params.h"
+#include "server/console_endpoints.h"
 #include "server/export_endpoint.h"
 #include "server/jql_endpoint.h"
 #include "server/profile_endpoint.h"
@@ -48,6 +49,17 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"/import", "import", Access::kWrite, AnswerImport},
     {"/engage", "engage", Access::kWrite, AnswerEngage},
     {"/groups", "groups", Access::kWrite, AnswerGroups},
+    {"/", "console", Access::kOpen, AnswerConsoleFile},
+    {"/app.js", "console", Access::kOpen, AnswerConsoleFile},
+    {"/app.css", "console", Access::kOpen, AnswerConsoleFile},
+    {"/icon.svg", "console", Access::kOpen, AnswerConsoleFile},
+    {"/api/console/sign-in", "console", Access::kOpen, AnswerSignIn},
+    {"/api/console/store", "console", Access::kRead, AnswerStore},
+    {"/api/console/run", "console", Access::kRead, AnswerRun},
+    {"/api/console/csv", "console", Access::kRead, AnswerCsv},
+    {"/api/console/jobs", "console", Access::kRead, AnswerJobs},
+    {"/api/console/job", "console", Access::kRead, AnswerJob},
+    {"/api/console/cancel", "console", Access::kRead, AnswerCancel},
     {"/health", "health", Access::kOpen, AnswerHealth},
     {"/metrics", "metrics", Access::kRead, AnswerMetrics},
 });

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <fstream>
 
 #include "base/error.h"
@@ -54,11 +53,22 @@ void Credentials::RequireReader(const HttpRequest& request) const {
   const auto offers = [&](const std::string& known) {
     return std::ranges::any_of(offered, [&](const auto& text) { return SameSecret(text, known); });
   };
-  if (offers(secret)) return;
+  if (offers(secret) || offers(session)) return;
   if (offers(token)) throw HttpError(401, "The project token can only write; use the API secret");
   throw HttpError(401, offered.empty() ? "Missing credentials: send the API secret, by Basic or "
                                          "Bearer authentication"
                                        : "Invalid credentials");
+}
+
+std::string Credentials::SignIn(const HttpRequest& request) const {
+  if (FromAnotherSite(request)) throw HttpError(403, "Pages of other sites may not sign in");
+  if (SameSecret(request.fields["secret"], secret)) return session;
+  if (request.fields["code"].empty()) throw HttpError(401, "That is not this server's secret");
+  if (SameSecret(request.fields["code"], code) &&
+      std::chrono::steady_clock::now() < code_ends->exchange({})) {
+    return session;
+  }
+  throw HttpError(401, "That link has been used or has expired. Sign in with the secret");
 }
 
 bool Credentials::IsWriter(const HttpRequest& request) const {
@@ -70,16 +80,10 @@ bool Credentials::MayWrite(std::string_view text) const {
   return SameSecret(text, token) || SameSecret(text, secret);
 }
 
-std::string RandomText() {
-  std::array<char, 16> random{};
-  if (getentropy(random.data(), random.size()) != 0) ThrowErrno("cannot get random bytes");
-  return absl::BytesToHexString({random.data(), random.size()});
-}
-
 std::string ReadOrMakeCredential(const std::string& path) {
   std::string text;
   if (std::ifstream(path) >> text) return text;
-  text = RandomText();
+  text = RandomName();
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
   const bool saved = file >= 0 && dprintf(file, "%s\n", text.c_str()) > 0 && fsync(file) == 0;
   if (file >= 0) close(file);

@@ -1,10 +1,8 @@
 #include "server/jql_endpoint.h"
 
-#include <absl/strings/ascii.h>
-
 #include "formats/result_writer.h"
-#include "query/params.h"
 #include "query/script_error.h"
+#include "server/query_job.h"
 
 namespace quern {
 namespace {
@@ -22,21 +20,6 @@ HttpError PreconditionFailed(const ScriptFault& fault) {
   return {412, text + "\n"};
 }
 
-QuerySpec SpecOf(const Fields& fields, const std::string& store) {
-  if (absl::StripAsciiWhitespace(fields["script"]).empty()) {
-    throw HttpError(400, "Missing required parameter: script");
-  }
-  QuerySpec spec = {.script = std::string(fields["script"]),
-                    .script_name = "<anonymous>",
-                    .now = CurrentTime(),
-                    .store = store};
-  if (!fields["params"].empty() && fields["params"] != "null") {
-    ParseParams(fields["params"]);
-    spec.params = fields["params"];
-  }
-  return spec;
-}
-
 ResultFormat FormatOf(const Fields& fields) {
   if (fields["format"] == "csv") return ResultFormat::kCsv;
   if (fields["format"] == "json" || fields["format"].empty()) return ResultFormat::kJson;
@@ -47,25 +30,22 @@ ResultFormat FormatOf(const Fields& fields) {
 
 HttpResponse AnswerJql(Service& service, HttpRequest& request) {
   ReadFields(request);
-  QuerySpec spec = SpecOf(request.fields, service.options.store);
-  spec.allowed_folders = service.options.allowed_folders;
+  QuerySpec spec = QueryJob::SpecOf(service, request.fields);
   const ResultFormat format = FormatOf(request.fields);
   const bool json = format == ResultFormat::kJson;
   const bool envelope = json && request.fields["output_format"] == "json_envelope";
-  const auto run = [=, &service](BodyPipe& body, const std::function<void()>& check) {
+  const auto run = [=](QueryJob& job, BodyPipe& body) {
     const auto writer =
         MakeResultWriter(format, [&](std::string_view bytes) { body.Write(bytes); });
-    Query query(service.pool, spec, service.options.limits,
-                {.output = [&](std::string lines) { writer->Write(std::move(lines)); },
-                 .progress = [&](const QueryProgress&) { check(); }});
     if (envelope) body.Write("{\"results\":");
-    query.Run();
+    job.Run({.output = [&](std::string lines) { writer->Write(std::move(lines)); }});
     writer->Finish();
     if (envelope) body.Write("}");
     body.Close();
   };
   try {
-    return service.Read(request, json ? kJsonType : "text/csv; charset=utf-8", run);
+    return QueryJob::Answer(service, request, std::move(spec), "api",
+                            json ? kJsonType : "text/csv; charset=utf-8", run);
   } catch (const ScriptError& error) {
     throw PreconditionFailed(error.fault());
   } catch (const Error& error) {

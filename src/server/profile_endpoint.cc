@@ -100,7 +100,7 @@ std::shared_ptr<const ProfileSession> StartSession(Service& service, const Profi
   session->token = session->held->token();
   session->users = MatchingUsers(*session->held, query, check);
   const bool keep = session->users.size() >= kPageSize;
-  session->id = keep ? RandomText() : kNoSession;
+  session->id = keep ? RandomName() : kNoSession;
   if (keep) service.profile_sessions.Add(session);
   return session;
 }

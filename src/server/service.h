@@ -15,6 +15,7 @@
 #include "query/worker_pool.h"
 #include "server/credentials.h"
 #include "server/http.h"
+#include "server/jobs.h"
 #include "server/metrics.h"
 #include "server/profile_sessions.h"
 #include "server/query_queue.h"
@@ -42,9 +43,10 @@ struct Service {
   Service(ServiceOptions given, std::unique_ptr<LiveWriter> live_writer);
 
   // Answers with what `read` writes, once the queue lets it run. It must often call `check`, which
-  // throws when the client has gone, the time is up, or the server is stopping.
+  // throws when the client has gone, the time is up, the server is stopping or `job` is cancelled.
   using Reader = std::function<void(BodyPipe& body, const std::function<void()>& check)>;
-  HttpResponse Read(const HttpRequest& request, std::string content_type, Reader read);
+  HttpResponse Read(const HttpRequest& request, std::string content_type, Reader read,
+                    std::shared_ptr<Job> job = nullptr);
 
   const ServiceOptions options;
   const std::unique_ptr<LiveWriter> writer;
@@ -52,6 +54,8 @@ struct Service {
   ProfileSessions profile_sessions;
   QueryQueue queue;
   Metrics metrics;
+  Jobs jobs;
+  std::string url;  // Set before any request comes.
   // When the server gives up on the reads that are still running.
   std::atomic<Clock::time_point> closing_time = Clock::time_point::max();
 };

@@ -54,11 +54,13 @@ Plan PreparedQuery::Load(Compiled& compiled, const std::string& source, bool rew
   compiled.session = host_.NewSession();
   const uint64_t seed = Digest(fmt::format("{} {} {}", spec_.now, spec_.params, spec_.script));
   const auto call = [this](const std::string& name, const Value& argument) {
+    if (name == "callbackLine")
+      return Value::Number(plan_.callbacks.at(static_cast<size_t>(argument.number())).line);
     return extensions_.functions.at(name)(environment_, argument);
   };
   return compiled.session->Load(
       {source, spec_.script_name, spec_.params, spec_.now, static_cast<uint32_t>(seed), rewritten,
-       call, TableLimit(environment_)},
+       spec_.trace, spec_.check, call, TableLimit(environment_)},
       *snapshot_);
 }
 
@@ -87,9 +89,9 @@ void PreparedQuery::Compile(Compiled& compiled, uint32_t first_literal_stage) {
   Context& context =
       compiled.context.emplace(environment_, *compiled.session,
                                Projector(*snapshot_, std::move(guesses), spec_.all_properties));
-  compiled.program.emplace(
-      ProgramBuilder(context, plan_, analysis_, {first_literal_stage, spec_.partitioned})
-          .Build(extensions_));
+  compiled.program.emplace(ProgramBuilder(context, plan_, analysis_,
+                                          {first_literal_stage, spec_.partitioned, spec_.user})
+                               .Build(extensions_));
 }
 
 void PreparedQuery::Prepare(Reply& reply) {
@@ -138,6 +140,7 @@ void PreparedQuery::Run(const Task& task, Reply& reply) {
   BlockWriter blocks(spec_.block_folder, task.reply_bytes, spec_.disk_limit);
   reply.rows_in = compiled.program.value().Run(input, blocks);
   reply.blocks = blocks.Release();
+  if (spec_.trace) reply.trace = compiled.session->TakeTrace();
   Report(compiled, reply);
 }
 

@@ -31,6 +31,10 @@ struct QuerySpec {
   // Snapshot::token(), of one that the coordinator holds open. Empty if there is no store.
   std::string snapshot;
   bool optimize = true;
+  // These two require that `optimize` is off.
+  bool trace = false;
+  bool check = false;
+  std::optional<std::string> user;  // The only one whose records the source yields.
   // Properties to supply for computed names, beyond the optimiser's guess. See Failure.
   std::vector<std::string> more_properties;
   bool all_properties = false;  // Supply every property for computed names.
@@ -48,8 +52,8 @@ struct QuerySpec {
   bool partitioned = false;          // Whether the result goes to a file for each partition.
 
   auto Fields() {
-    return std::tie(script, script_name, params, now, now_chosen, store, snapshot, optimize,
-                    more_properties, all_properties, batch_rows, split_rows, page_rows,
+    return std::tie(script, script_name, params, now, now_chosen, store, snapshot, optimize, trace,
+                    check, user, more_properties, all_properties, batch_rows, split_rows, page_rows,
                     always_spill, allowed_folders, temporary_folder, block_folder, keep_blocks,
                     disk_limit, partitioned);
   }
@@ -140,6 +144,12 @@ struct Reply {
   std::vector<Block> blocks;
   uint64_t rows_in = 0;
   double seconds = 0;
+  std::string trace;  // As JSON, if the query is traced.
+  // The session sets these: the worker from 1, the runs that the task took, and when the last
+  // began, in seconds of the steady clock.
+  uint32_t worker = 0;
+  uint32_t attempts = 1;
+  double started = 0;
   std::optional<std::string> verdicts;  // Set by a conclusive probe. Opaque to the coordinator.
 
   // For kPrepare and a conclusive probe: what to add if the query runs out of memory, or empty.
@@ -150,13 +160,14 @@ struct Reply {
 
   auto Fields() {
     return std::tie(failure, logs, logs_left_out, counts, notes, opened_files, digest, lacks_store,
-                    partitions, stages, split_rows, blocks, rows_in, seconds, verdicts,
+                    partitions, stages, split_rows, blocks, rows_in, seconds, trace, verdicts,
                     memory_advice, explanation);
   }
 };
 
-// The worker's one argument is the most memory that it may use, in bytes. If that runs out, it
-// exits with this status, and running the task again would not help.
+// The worker's first argument is the most memory that it may use, in bytes. A second, `inspect` or
+// `inspect-brk`, and a port make it wait for a debugger. If memory runs out, it exits with this
+// status, and running the task again would not help.
 constexpr int kOutOfMemoryExitStatus = 86;
 
 }  // namespace quern

@@ -38,8 +38,8 @@ Failure CurrentFailure() {
 
 class Worker {
  public:
-  explicit Worker(uint64_t memory_bytes)
-      : memory_bytes_(memory_bytes), host_(memory_bytes / 4 * 3, OutOfMemory) {
+  Worker(uint64_t memory_bytes, std::optional<DebuggerPort> debugger)
+      : memory_bytes_(memory_bytes), host_(memory_bytes / 4 * 3, OutOfMemory, debugger) {
     AddFileSources(extensions_);
     AddMining(extensions_);
     AddBehavior(extensions_);
@@ -107,9 +107,9 @@ class Worker {
 
 }  // namespace
 
-void ServeRequests(uint64_t memory_bytes) {
+void ServeRequests(uint64_t memory_bytes, std::optional<DebuggerPort> debugger) {
   StartWatchdog(STDIN_FILENO, memory_bytes, OutOfMemory);
-  Worker worker(memory_bytes);
+  Worker worker(memory_bytes, debugger);
   while (std::optional<Request> request = ReadRequest(STDIN_FILENO)) {
     if (!worker.Handle(std::move(*request))) break;
   }

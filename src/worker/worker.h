@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+
+#include "script/session.h"
 
 namespace quern {
 
 // Answers the requests of protocol.h, on standard input and output, until the input closes.
-[[noreturn]] void ServeRequests(uint64_t memory_bytes);
+[[noreturn]] void ServeRequests(uint64_t memory_bytes, std::optional<DebuggerPort> debugger);
 
 }  // namespace quern

@@ -26,7 +26,7 @@ test("a killed worker's task runs again, and nothing is lost or repeated", async
   assert.equal(status, 0, stderr);
   const expected = Array.from({ length: 10 }, (_, i) => i * 20000);
   assert.deepEqual(JSON.parse(stdout), expected);
-  assert.equal(stderr, expected.join("\n") + "\n");
+  assert.equal(stderr.replace(/^\[stage 1, task \d+\] /gm, ""), expected.join("\n") + "\n");
 });
 
 test("a task that keeps killing its worker ends the query", async () => {
@@ -108,7 +108,7 @@ test("only a reducer that reads its state gets a huge user in several calls", as
   const folder = newFolder();
   const log = path.join(folder, "log.csv");
   fs.writeFileSync(log, "user,time\n" + "a,1700000000\n".repeat(1_000_001));
-  const flags = ["--data", log, "--event-name", "tap", "--user", "user", "--time", "time"];
+  const flags = ["--data", log, "--event-name", "tap", "--user-column", "user", "--time", "time"];
   const calls = script(`Events().groupByUser([
     (state, events) => (state || []).concat(events.length),
     (state, events) => events.length,

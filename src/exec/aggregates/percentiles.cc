@@ -3,11 +3,46 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
+#include <bit>
+#include <optional>
 
 #include "exec/aggregates/aggregate.h"
+#include "shuffle/counted_runs.h"
 
 namespace quern {
 namespace {
+
+// The allowance keeps a product such as 99.9 × 1000 from rounding up to the next rank.
+uint64_t RankOf(double percentile, uint64_t total) {
+  return static_cast<uint64_t>(
+      std::ceil(percentile * static_cast<double>(total) / 100 * (1 - 1e-15)));
+}
+
+constexpr uint64_t kSign = uint64_t{1} << 63;
+
+// Adds a number under bytes that order as numbers do.
+void AddToRun(CountedRuns& runs, double number, uint64_t count) {
+  const auto bits = std::bit_cast<uint64_t>(number);
+  const uint64_t key = __builtin_bswap64((bits & kSign) != 0 ? ~bits : bits | kSign);
+  runs.Add({reinterpret_cast<const char*>(&key), sizeof key}, count);
+}
+
+std::vector<double> PercentilesOf(const CountedRuns& runs, const std::vector<double>& percentiles) {
+  std::vector<uint64_t> ranks(percentiles.size());
+  std::ranges::transform(percentiles, ranks.begin(),
+                         [&](double p) { return RankOf(p, runs.total()); });
+  std::vector<double> results(runs.total() > 0 ? ranks.size() : 0);
+  uint64_t below = 0;
+  runs.ForEach([&](std::string_view key, uint64_t count) {
+    for (size_t i = 0; i < ranks.size(); ++i) {
+      if (ranks[i] <= below || ranks[i] > below + count) continue;
+      const uint64_t bits = __builtin_bswap64(Decode<uint64_t>(key));
+      results[i] = std::bit_cast<double>((bits & kSign) != 0 ? bits ^ kSign : ~bits);
+    }
+    below += count;
+  });
+  return results;
+}
 
 // A group's numbers. Measurements repeat a lot, so those of a large group become counts.
 class Sample {
@@ -42,23 +77,23 @@ class Sample {
 
   // Nothing if there are no numbers.
   std::vector<double> Percentiles(const std::vector<double>& percentiles) {
-    hwy::VQSort(numbers_.data(), numbers_.size(), hwy::SortAscending());
-    std::vector<Counted> tallied;
-    for (size_t number = 0; number < tallies_.size(); ++number) {
-      if (tallies_[number] > 0) tallied.push_back({static_cast<double>(number), tallies_[number]});
-    }
-    AddCounts(tallied);
+    Sort();
     uint64_t total = 0;
     for (Counted& entry : counted_) entry.count = total += entry.count;
     total += numbers_.size();
     std::vector<double> results;
     if (total == 0) return results;
-    for (const double percentile : percentiles) {
-      // The allowance keeps a product such as 99.9 × 1000 from rounding up to the next rank.
-      const double rank = std::ceil(percentile * static_cast<double>(total) / 100 * (1 - 1e-15));
-      results.push_back(AtRank(static_cast<uint64_t>(rank)));
-    }
+    for (const double percentile : percentiles)
+      results.push_back(AtRank(RankOf(percentile, total)));
     return results;
+  }
+
+  void Spill(CountedRuns& runs) {
+    Sort();
+    for (const double number : numbers_) AddToRun(runs, number, 1);
+    runs.EndRun();
+    for (const Counted& entry : counted_) AddToRun(runs, entry.number, entry.count);
+    runs.EndRun();
   }
 
  private:
@@ -70,6 +105,16 @@ class Sample {
   // A group that does not repeat enough at this size is not tried again.
   static constexpr size_t kCountedAt = 1 << 15;
   static constexpr size_t kTalliedAt = 1 << 11;
+
+  // Sorts the numbers, and adds the tallies to the counts.
+  void Sort() {
+    hwy::VQSort(numbers_.data(), numbers_.size(), hwy::SortAscending());
+    std::vector<Counted> tallied;
+    for (size_t number = 0; number < tallies_.size(); ++number) {
+      if (tallies_[number] > 0) tallied.push_back({static_cast<double>(number), tallies_[number]});
+    }
+    AddCounts(tallied);
+  }
 
   // False unless the number is whole, and has a tally.
   bool Tally(double number) {
@@ -141,7 +186,8 @@ class Sample {
 class PercentileAggregate : public Aggregate {
  public:
   PercentileAggregate(Context& context, const Reducer& reducer, uint32_t input)
-      : percentiles_(reducer.percentiles),
+      : folder_(context.environment().block_folder),
+        percentiles_(reducer.percentiles),
         as_list_(reducer.kind == Reducer::Kind::kPercentiles),
         input_(input),
         present_(context.NewColumn(kBooleans).column) {
@@ -163,7 +209,10 @@ class PercentileAggregate : public Aggregate {
                            Value::MakeArray({}));
   }
 
-  void Clear() override { samples_.clear(); }
+  void Clear() override {
+    samples_.clear();
+    spilled_.reset();
+  }
 
   void Add(ColumnBatch& batch, Grouping& grouping) override {
     samples_.resize(grouping.count());
@@ -185,14 +234,23 @@ class PercentileAggregate : public Aggregate {
     for (const uint32_t group : groups) samples_[group].Merge(in);
   }
 
+  void Spill(uint32_t group) override {
+    if (!spilled_) spilled_.emplace(folder_);
+    samples_[group].Spill(*spilled_);
+    for (Sample& sample : samples_) sample = {};
+  }
+
   void Finish(Indexes groups, ColumnBatch& out) override {
+    if (spilled_) Spill(groups[0]);
     Vector present{Buffer<uint32_t>(groups.size())};
     std::vector<Vector> vectors(outputs_.size(), {Buffer<uint32_t>(groups.size(), kNullCode),
                                                   Buffer<double>(groups.size(), 0.0)});
     for (size_t row = 0; row < groups.size(); ++row) {
       Sample sample = std::move(samples_[groups[row]]);
-      present.codes[row] = sample.weight() > 0 ? kTrueCode : kFalseCode;
-      const std::vector<double> results = sample.Percentiles(percentiles_);
+      present.codes[row] =
+          sample.weight() > 0 || (spilled_ && spilled_->total() > 0) ? kTrueCode : kFalseCode;
+      const std::vector<double> results =
+          spilled_ ? PercentilesOf(*spilled_, percentiles_) : sample.Percentiles(percentiles_);
       for (size_t i = 0; i < results.size(); ++i) {
         vectors[i].codes[row] = kNumberCode;
         vectors[i].numbers[row] = results[i];
@@ -203,12 +261,14 @@ class PercentileAggregate : public Aggregate {
   }
 
  private:
+  std::string folder_;
   std::vector<double> percentiles_;
   bool as_list_;
   uint32_t input_;
   uint32_t present_;
   std::vector<Shape> outputs_;
   std::vector<Sample> samples_;
+  std::optional<CountedRuns> spilled_;
 };
 
 }  // namespace

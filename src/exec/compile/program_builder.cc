@@ -4,6 +4,7 @@
 
 #include "exec/compile/reduction_builder.h"
 #include "exec/stages/limit.h"
+#include "exec/stages/one_user.h"
 #include "exec/stages/result_output.h"
 #include "exec/stages/script_steps.h"
 #include "exec/stages/sort_shuffle.h"
@@ -35,11 +36,14 @@ ProgramBuilder::ProgramBuilder(Context& context, const Plan& plan, const Analysi
 
 Program ProgramBuilder::Build(const Extensions& extensions) && {
   program_.source = MakeSource(extensions);
+  if (options_.user)
+    program_.source = NarrowToUser(context_, plan_.source, program_.source, *options_.user);
   source_shape_ = program_.source->shape();
   StartStage(std::string(SourceName(plan_.source)), program_.source);
   Explain(program_.source->Describe());
   for (; step_ < plan_.steps.size(); ++step_) {
-    program_.explanation.AddStep(StepName(plan_.steps[step_]));
+    const std::string_view name = StepName(plan_.steps[step_]);
+    if (name != "debug") program_.explanation.AddStep(name);
     AddStep(plan_.steps[step_], extensions);
   }
   program_.explanation.AddStep("output");

@@ -17,6 +17,7 @@ struct ProgramOptions {
   uint32_t first_literal_stage = UINT32_MAX;
   // Whether the result goes to a file for each partition.
   bool partitioned = false;
+  std::optional<std::string> user;  // The only one whose records are read.
 };
 
 // Compiles a plan, step by step. The arguments outlive the program.

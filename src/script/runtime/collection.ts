@@ -127,14 +127,16 @@ export function install({ sources = {}, methods = {}, functions }: Extension): o
   return members;
 }
 
-/** The plan as data, with each callback and operator replaced by its index. */
-export function flattenPlan(result: unknown): Plan {
+export function planOfResult(result: unknown): Plan {
   const plan = planOf(result);
-  if (!plan) {
-    throw new TypeError(
-      `main() must return a collection, such as Events(…), but it returned ${describe(result)}`,
-    );
-  }
+  if (plan) return plan;
+  throw new TypeError(
+    `main() must return a collection, such as Events(…), but it returned ${describe(result)}`,
+  );
+}
+
+/** The plan as data, with each callback and operator replaced by its index. */
+export function flattenPlan(plan: Plan): Plan {
   const copy = (value: unknown): unknown => {
     if (typeof value === "function") return callbacks.push(value as Callback) - 1;
     if (value instanceof Operator) return operators.push(value) - 1;

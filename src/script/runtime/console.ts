@@ -3,6 +3,20 @@
 import { inspect } from "./inspect";
 import { native } from "./native";
 
+let quiet = false;
+
+export const isQuiet = (): boolean => quiet;
+
+/** Runs callbacks again without their logs or their counts. */
+export function quietly<T>(work: () => T): T {
+  quiet = true;
+  try {
+    return work();
+  } finally {
+    quiet = false;
+  }
+}
+
 function show(value: unknown): string {
   return typeof value === "string" ? value : inspect(value);
 }
@@ -37,13 +51,15 @@ function format(values: unknown[]): string {
 }
 
 function log(...values: unknown[]): void {
-  if (!native.wantsLog()) return;
+  if (quiet || !native.wantsLog()) return;
   try {
     native.log(format(values));
   } catch (error) {
     native.log(`[cannot print: ${inspect(error)}]`);
   }
 }
+
+const ignore = (): undefined => undefined;
 
 export const consoleFunctions = {
   log,
@@ -52,6 +68,16 @@ export const consoleFunctions = {
   warn: log,
   error: log,
   trace: log,
-  dir: log,
+  dir: (value: unknown, options?: { depth?: number | null }) => {
+    log(inspect(value, options?.depth === null ? Infinity : options?.depth));
+  },
   table: log,
+  group: log,
+  groupEnd: ignore,
+  // The clock is frozen.
+  time: ignore,
+  timeEnd: ignore,
+  assert: (holds: unknown, ...values: unknown[]) => {
+    if (!holds) log(`Assertion failed${values.length > 0 ? `: ${format(values)}` : ""}`);
+  },
 };

@@ -1,5 +1,6 @@
 // quern.counter. Each task reports what it added, and only the run that counts is summed.
 
+import { isQuiet } from "./console";
 import { describe } from "./inspect";
 
 const MAX_COUNTERS = 10_000;
@@ -14,6 +15,7 @@ class Counter {
     if (!Number.isFinite(amount)) {
       throw new TypeError(`a counter takes a finite number, not ${describe(amount)}`);
     }
+    if (isQuiet()) return;
     this.#total += amount as number;
     this.#touched = true;
   }

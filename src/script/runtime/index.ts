@@ -3,9 +3,10 @@
 import { mapperFunctions } from "./accessors";
 import { behavior } from "./behavior";
 import { builtinsState, watch, watchBuiltins } from "./builtins";
-import { flattenPlan, install, sourceFunctions } from "./collection";
+import { flattenPlan, install, planOfResult, sourceFunctions } from "./collection";
 import { consoleFunctions } from "./console";
 import { counter, takeCounts } from "./counters";
+import { instrument, noteSlots, originals, startTask, takeTrace } from "./debugging";
 import { derivedOf, optimizerHooks, twinColumns } from "./derived";
 import { files } from "./files";
 import { loopSupport } from "./loop_support";
@@ -55,11 +56,14 @@ function takeRows(values: unknown[], indexes: Int32Array): unknown[] {
   return rows;
 }
 
-function plan(main: unknown): unknown {
+function plan(main: unknown, trace: boolean, check: boolean): unknown {
   if (typeof main !== "function") {
     throw new ReferenceError("the script must define a function main() that returns a collection");
   }
-  return flattenPlan((main as Callback)());
+  const built = planOfResult((main as Callback)());
+  const flattened = flattenPlan(trace || check ? instrument(built, trace, check) : built);
+  noteSlots(flattened);
+  return flattened;
 }
 
 setUpGlobals();
@@ -75,6 +79,8 @@ export const runtime = {
   seedRandom,
   takeCounts,
   takeRows,
+  startTask,
+  takeTrace,
   derivedOf: (slot: number): Callback | undefined => derivedOf(callbacks[slot], slot),
-  merges: (slot: number, samples: unknown[][]): boolean => merges(callbacks[slot], samples),
+  merges: (slot: number, samples: unknown[][]): boolean => merges(originals[slot], samples),
 };

@@ -2,8 +2,8 @@
 
 import { isArray, isObject, native } from "./native";
 
-type Reducer = (accumulators: unknown[], items: unknown[]) => unknown;
-type Way = (reduce: Reducer, items: unknown[]) => unknown;
+type Reducer = (previous: unknown, items: unknown[]) => unknown;
+export type Way = (reduce: Reducer, items: unknown[]) => unknown;
 
 const FEW_ITEMS = 16;
 
@@ -44,13 +44,17 @@ function close(a: unknown, b: unknown, depth = 0): boolean {
   );
 }
 
+export function equivalent(a: unknown, b: unknown): boolean {
+  return close(a, b) || canonical(a) === canonical(b);
+}
+
 function chunks(reduce: Reducer, items: unknown[], ...cuts: number[]): unknown[] {
   const edges = [0, ...new Set(cuts.map((cut) => Math.ceil(items.length * cut))), items.length];
   const parts = edges.slice(1).map((end, i) => items.slice(edges[i], end));
   return parts.filter((part) => part.length > 0).map((part) => reduce([], part));
 }
 
-const WAYS: Way[] = [
+export const WAYS: Way[] = [
   (reduce, items) => reduce(chunks(reduce, items, 0.5), []),
   (reduce, items) => reduce([reduce([], items.slice(0, 1))], items.slice(1)),
   (reduce, items) =>
@@ -66,10 +70,7 @@ const WAYS: Way[] = [
 
 function agrees(reduce: Reducer, fresh: () => unknown[], ways: Way[]): boolean {
   const expected = reduce([], fresh());
-  return ways.every((way) => {
-    const result = way(reduce, fresh());
-    return close(expected, result) || canonical(expected) === canonical(result);
-  });
+  return ways.every((way) => equivalent(expected, way(reduce, fresh())));
 }
 
 /** Gives each trial its own items, if copies work as well as the originals. */

@@ -1,0 +1,117 @@
+// --check: reruns a reducer on a sample of each group, split in other ways.
+
+import { quietly } from "./console";
+import type { Observer } from "./envelopes";
+import { describe } from "./inspect";
+import { loopSupport } from "./loop_support";
+import { type Callback, native } from "./native";
+import { equivalent, type Way, WAYS } from "./probe";
+
+const SAMPLE_ITEMS = 256;
+const GROUPS_PER_TASK = 2000;
+const SHOWN_ITEMS = 12;
+
+/** The reducer of one user gets its own last result, and the next events. */
+const USER_WAYS: Way[] = [
+  (reduce, items) => {
+    const half = Math.ceil(items.length / 2);
+    const state = reduce(undefined, items.slice(0, half));
+    return half < items.length ? reduce(state, items.slice(half)) : state;
+  },
+  (reduce, items) => items.reduce((state, item) => reduce(state, [item]), undefined),
+];
+
+function thin(items: unknown[]): unknown[] {
+  const count = Math.min(items.length, SAMPLE_ITEMS);
+  return Array.from({ length: count }, (_, i) => items[Math.floor((i * items.length) / count)]);
+}
+
+/** Its items are names, and it gives the text of the call. */
+const spell: Callback = (previous, items) =>
+  `f(${Array.isArray(previous) ? `[${previous.join(", ")}]` : String(previous)}, ` +
+  `[${(items as string[]).join(", ")}])`;
+
+export class SplitCheck implements Observer<unknown[]> {
+  private checked = 0;
+  private readonly whole: Way;
+
+  constructor(
+    private readonly reduce: Callback,
+    private readonly byUser: boolean,
+    private readonly slot: () => number,
+  ) {
+    this.whole = (call, items) => call(byUser ? undefined : [], items);
+  }
+
+  startTask(): void {
+    this.checked = 0;
+  }
+
+  before(earlier: unknown[][], items: unknown[]): unknown[] {
+    try {
+      return thin([...earlier.flat(), ...native.clone(thin(items))]);
+    } catch {
+      return []; // They hold functions, and cannot be copied for each trial.
+    }
+  }
+
+  finish(sample: unknown[], key: unknown): void {
+    if (sample.length === 0 || this.checked++ >= GROUPS_PER_TASK) return;
+    const problem = quietly(() => {
+      const failing = (items: unknown[]): Way | undefined =>
+        (this.byUser ? USER_WAYS : WAYS).find((each) => this.fails(each, items));
+      const way = failing(sample);
+      if (!way) return undefined;
+      // A plainer split may fail too, once the items are few.
+      const items = this.shrink(way, sample);
+      return this.explain(failing(items) ?? way, items, key);
+    });
+    if (problem === undefined) return;
+    Object.assign(loopSupport.current, { slot: this.slot(), input: problem.record });
+    throw new Error(problem.text);
+  }
+
+  private outcome(way: Way, items: unknown[]): { value?: unknown; error?: unknown } {
+    try {
+      return { value: way(this.reduce, native.clone(items)) };
+    } catch (error) {
+      return { error: String(error) };
+    }
+  }
+
+  /** A reducer that fails on the sample, or disagrees with itself, shows nothing about splits. */
+  private fails(way: Way, items: unknown[]): boolean {
+    const expected = this.outcome(this.whole, items);
+    return (
+      "value" in expected &&
+      !equivalent(expected, this.outcome(way, items)) &&
+      equivalent(expected, this.outcome(this.whole, items))
+    );
+  }
+
+  private shrink(way: Way, sample: unknown[]): unknown[] {
+    let items = sample;
+    for (let size = items.length >> 1; size > 0; size >>= 1) {
+      for (let at = 0; at < items.length; ) {
+        const fewer = items.toSpliced(at, size);
+        if (fewer.length > 0 && this.fails(way, fewer)) items = fewer;
+        else at += size;
+      }
+    }
+    return items;
+  }
+
+  private explain(way: Way, items: unknown[], key: unknown): { text: string; record: unknown } {
+    const names = items.map((_, i) => `x${String(i + 1)}`);
+    const lines = [this.whole, way].map((each) => {
+      const { value, error } = this.outcome(each, items);
+      const call = String(each(spell, names));
+      const shown = call.length > 400 ? `${call.slice(0, 400)}…` : call;
+      return `  ${shown} ${error ? `throws ${String(error)}` : `gives ${describe(value, 300)}`}`;
+    });
+    const given = items.slice(0, SHOWN_ITEMS).map((item, i) => `  ${names[i]} = ${describe(item, 300)}`);
+    if (items.length > SHOWN_ITEMS) given.push(`  and ${String(items.length - SHOWN_ITEMS)} more`);
+    const heading = "the reducer's result depends on how its items are split:";
+    return { text: [heading, ...lines, "where", ...given].join("\n"), record: key === undefined ? items : { key } };
+  }
+}
