@@ -114,8 +114,12 @@ void WriteVector(const Context& context, const Vector& vector, ByteWriter& out) 
   absl::flat_hash_map<uint32_t, uint32_t> renumbered;
   const uint32_t first_extra = vector.first_extra();
   ByteWriter extras;
-  for (uint32_t& code : codes) {
+  for (size_t row = 0; row < codes.size(); ++row) {
+    uint32_t& code = codes[row];
     if (code < first_extra) continue;
+    if (row + 16 < codes.size() && codes[row + 16] >= first_extra) {
+      __builtin_prefetch(&vector.extras->values[codes[row + 16] - first_extra]);
+    }
     const auto [place, added] = renumbered.try_emplace(code, first_extra + renumbered.size());
     if (added) WriteValue(vector.extras->values[code - first_extra], extras);
     code = place->second;
