@@ -35,9 +35,12 @@ void AddFlag(CLI::App& app, const Flag& flag) {
   };
   const bool positional = !flag.names.starts_with('-');
   if (!flag.implied.empty()) {
-    app.add_flag(fmt::format("{}{{{}}}", flag.names, flag.implied))
+    const auto set_or_imply = [set, implied = flag.implied](const std::string& value) {
+      set(value == "true" ? implied : value);
+    };
+    app.add_flag(flag.names)
         ->description(flag.help)
-        ->each(set)
+        ->each(set_or_imply)
         ->option_text("[=" + flag.value_name + "]");
     return;
   }
