@@ -17,7 +17,7 @@ export interface Store {
   event_names: { name: string; count: number }[];
   event_properties: Property[];
   profile_properties: Property[];
-  url: string;
+
   token: string;
 }
 
@@ -38,7 +38,7 @@ export interface Stage {
 export interface Stats {
   optimized: boolean;
   restarts: number;
-  prepare_seconds: number;
+
   counters: Record<string, number>;
   stages: Stage[];
 }

@@ -15,3 +15,6 @@ export function toggleTheme(): void {
   const dark = theme.value !== "dark";
   chosen.value = dark === systemIsDark.value ? "" : dark ? "dark" : "light";
 }
+
+/** One of the eight colours that tell things apart. */
+export const seriesColour = (index: number) => `var(--series-${(index % 8) + 1})`;

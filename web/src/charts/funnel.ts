@@ -74,7 +74,13 @@ export function funnel(rows: unknown[]): Chart | undefined {
             margin: 12,
           },
         },
-        yAxis: { type: "value", max: 1, interval: 0.25, axisLabel: { formatter: percent } },
+        yAxis: {
+          type: "value",
+          max: 1,
+          interval: 0.25,
+          splitLine: { show: false },
+          axisLabel: { formatter: percent },
+        },
         series: segments.map(([name, steps], index) => ({
           type: "bar",
           name,

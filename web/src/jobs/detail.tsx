@@ -4,11 +4,12 @@ import { cancelJob, fetchJob } from "../api";
 import { bytes, duration, localTime, number } from "../format";
 import type { Job, Stage, Stats } from "../protocol";
 import { open } from "../query/run";
+import { seriesColour } from "../theme";
 import { Code } from "../ui/code";
 import { Figures } from "../ui/controls";
 import { usePolled } from "../ui/hooks";
 import { isLive, Progress } from "./progress";
-import { stageColour, Timeline } from "./timeline";
+import { Timeline } from "./timeline";
 
 const total = <T,>(items: T[], of: (item: T) => number) =>
   items.reduce((sum, item) => sum + of(item), 0);
@@ -34,7 +35,7 @@ function Stages({ stages, finished }: { stages: Stage[]; finished: boolean }) {
           {stages.map((stage, index) => (
             <tr>
               <td>
-                <span class="swatch" style={{ background: stageColour(index) }} />
+                <span class="swatch" style={{ background: seriesColour(index) }} />
                 {index + 1}. {stage.label}
               </td>
               <td class="numeric">

@@ -1,9 +1,8 @@
 import { duration } from "../format";
 import type { Stage } from "../protocol";
+import { seriesColour } from "../theme";
 
 const MOST_TASKS = 5000;
-
-export const stageColour = (index: number) => `var(--series-${(index % 8) + 1})`;
 
 /** Round times from 0 to `end`. */
 function ticks(end: number): number[] {
@@ -44,7 +43,7 @@ export function Timeline({ stages, seconds }: { stages: Stage[]; seconds: number
                 style={{
                   left: across(start),
                   width: across(length),
-                  backgroundColor: stageColour(stage),
+                  backgroundColor: seriesColour(stage),
                 }}
                 title={`Stage ${stage + 1}, task ${task + 1}: ${duration(length)}${attempts > 1 ? `, on attempt ${attempts}` : ""}`}
               />
@@ -58,6 +57,7 @@ export function Timeline({ stages, seconds }: { stages: Stage[]; seconds: number
         ))}
       </div>
       <figcaption class="muted">
+        {`The first task began after ${duration(Math.min(...tasks.map(({ start }) => start)))}. `}
         {tasks.some(({ attempts }) => attempts > 1) && "Striped tasks were retried. "}
         {all.length > tasks.length && `These are the ${MOST_TASKS} longest tasks.`}
       </figcaption>

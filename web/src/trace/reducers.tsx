@@ -1,5 +1,5 @@
 import { Network } from "lucide-preact";
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 
 import { LineLink } from "../editor/script_editor";
 import { number, plural } from "../format";
@@ -7,7 +7,7 @@ import type { Call, Trace, TracedReducer } from "../protocol";
 import { Code } from "../ui/code";
 import { Picker, Placeholder } from "../ui/controls";
 import { Tree } from "./tree";
-import { layOut, type Placed } from "./tree_layout";
+import { type CallNode, numberCalls } from "./tree_layout";
 
 const More = ({ count }: { count: number }) =>
   count > 0 ? <p class="muted">and {number(count)} more</p> : null;
@@ -17,13 +17,20 @@ function Arguments({
   byUser,
   onSelect,
 }: {
-  node: Placed;
+  node: CallNode;
   byUser: boolean;
-  onSelect: (node: Placed) => void;
+  onSelect: (node: CallNode) => void;
 }) {
   const { call, inputs, parent } = node;
-  const link = (other: Placed) => (
-    <button class="link" onClick={() => onSelect(other)}>
+  const link = (other: CallNode) => (
+    <button
+      class="link"
+      onClick={({ currentTarget }) => {
+        // The link may be about to go, and the focus must not go with it.
+        currentTarget.closest("section")!.focus();
+        onSelect(other);
+      }}
+    >
       call {other.number}
     </button>
   );
@@ -74,12 +81,11 @@ function Arguments({
 }
 
 function Group({ root, byUser }: { root: Call; byUser: boolean }) {
-  const calls = useMemo(() => layOut(root), [root]);
-  const [selected, select] = useState(calls.at(-1)!);
+  const [selected, select] = useState(() => numberCalls(root));
   return (
     <div class="reducer">
       <div class="scroll diagram">
-        <Tree calls={calls} byUser={byUser} selected={selected} onSelect={select} />
+        <Tree byUser={byUser} selected={selected} onSelect={select} />
       </div>
       <Arguments node={selected} byUser={byUser} onSelect={select} />
     </div>

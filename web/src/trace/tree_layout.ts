@@ -1,35 +1,46 @@
 import type { Call } from "../protocol";
 
-/** A call's place in the diagram. Results flow from left to right, into the root. */
-export interface Placed {
+export interface CallNode {
   call: Call;
   /** From 1, in an order in which the calls could have been made. */
   number: number;
-  column: number;
-  row: number;
-  inputs: Placed[];
-  parent?: Placed;
+  inputs: CallNode[];
+  parent?: CallNode;
 }
 
-/** How far below its first input a call may be, so that the root of a tall tree stays in view. */
-const MOST_DROP = 1.5;
-
-/** Every call of the tree, each after its inputs. */
-export function layOut(root: Call): Placed[] {
-  const placed: Placed[] = [];
-  let leaves = 0;
-  function place(call: Call): Placed {
-    const inputs = call.accumulators.map(place);
-    const first = inputs[0]?.row ?? leaves++;
-    const row = first + Math.min(MOST_DROP, ((inputs.at(-1)?.row ?? first) - first) / 2);
-    const node = { call, number: placed.length + 1, column: 0, row, inputs };
-    node.column = Math.max(-1, ...inputs.map(({ column }) => column)) + 1;
+export function numberCalls(root: Call): CallNode {
+  let calls = 0;
+  function visit(call: Call): CallNode {
+    const inputs = call.accumulators.map(visit);
+    const node = { call, number: ++calls, inputs };
     for (const input of inputs) input.parent = node;
-    placed.push(node);
     return node;
   }
-  place(root);
-  // Each call stands just before the one that takes its result, so that no edge crosses a call.
-  for (const node of placed.toReversed()) if (node.parent) node.column = node.parent.column - 1;
-  return placed;
+  return visit(root);
+}
+
+export interface Place {
+  column: number;
+  row: number;
+}
+
+/**
+ * Places the calls that are drawn, with results flowing from left to right. A whole tree would not
+ * fit, so only `selected` and the calls that its result passes through show their inputs.
+ */
+export function layOut(selected: CallNode): Map<CallNode, Place> {
+  const path = [selected];
+  while (path[0].parent) path.unshift(path[0].parent);
+  const opened = path.filter(({ inputs }) => inputs.length > 0);
+  const places = new Map([
+    [path[0], { column: opened.length, row: Math.max(0, path[0].inputs.length - 1) / 2 }],
+  ]);
+  for (const node of opened) {
+    const { column, row } = places.get(node)!;
+    const top = Math.max(0, row - (node.inputs.length - 1) / 2);
+    node.inputs.forEach((input, index) =>
+      places.set(input, { column: column - 1, row: top + index }),
+    );
+  }
+  return places;
 }
