@@ -178,9 +178,10 @@ declare namespace Quern {
   /** A source followed by transformations. It describes work, and holds no data. */
   interface Collection<T> {
     /** The elements for which `test` returns something truthy. */
-    filter(test: (element: T) => unknown): this;
+    filter(test: Accessor<T>): this;
     /** What `f` returns for each element. */
     map<R>(f: (element: T) => R): Collection<R>;
+    map(path: string): Collection<Data>;
     /** The items of each array, one level deep. */
     flatten(): Collection<T extends readonly (infer Item)[] ? Item : T>;
     /** Each item of the array or generator that `f` returns. */
@@ -476,6 +477,7 @@ declare namespace Quern {
 
   interface Itemset {
     items: Data[];
+    names?: string[];
     count: number;
     support: number;
   }
@@ -483,6 +485,8 @@ declare namespace Quern {
   interface Rule {
     antecedent: Data[];
     consequent: Data[];
+    antecedent_names?: string[];
+    consequent_names?: string[];
     count: number;
     support: number;
     confidence: number;

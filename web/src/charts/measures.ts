@@ -21,7 +21,10 @@ function text(row: unknown, columns: Column[], separator = " · "): string {
 
 export function measures(rows: unknown[], columns: Column[]): Chart | undefined {
   const numbers = columns.filter(({ kind, isKey }) => kind === "number" && !isKey);
-  const labels = columns.filter((column) => !numbers.includes(column));
+  // Mined items go by their names, if they have any.
+  const hasNames = ({ name }: Column) =>
+    columns.some((other) => other.name === (name === "items" ? "names" : `${name}_names`));
+  const labels = columns.filter((column) => !numbers.includes(column) && !hasNames(column));
   // In rows such as {hour, events}, the first number says where the others belong.
   if (labels.length === 0 && rows.length > 1) labels.push(...numbers.splice(0, 1));
   if (numbers.length === 0 || labels.length === 0 || labels.length > MOST_LABELS) return undefined;

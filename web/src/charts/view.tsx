@@ -22,12 +22,12 @@ function Plot({ chart }: { chart: Chart }) {
   const canvas = useRef<HTMLDivElement>(null);
   const size = useSize(frame);
   const [chosen, choose] = useState(0);
-  const width = Math.floor(Math.max(size.width, chart.width ?? 0));
+  const width = size.width && Math.floor(Math.max(size.width, chart.width ?? 0));
   const look = useMemo(() => currentLook(width), [theme.value, width]);
   const drawing = useMemo(() => chart.draw(look, chosen), [look, chosen]);
   const height = Math.floor(Math.max(size.height, drawing.height ?? LEAST_HEIGHT));
   useLayoutEffect(
-    () => (size.width > 0 ? paint(canvas.current!, drawing, look) : undefined),
+    () => (width > 0 ? paint(canvas.current!, drawing, look) : undefined),
     [drawing, height],
   );
   return (

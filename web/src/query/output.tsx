@@ -1,5 +1,5 @@
 import { CircleAlert, CircleSlash, Inbox, Play, ScanSearch } from "lucide-preact";
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 
 import { fetchJob } from "../api";
 import { ChartView } from "../charts/view";
@@ -24,6 +24,17 @@ import { cancel, describe, type Outcome, outcome, run, running, tracing } from "
 
 const VIEWS = ["Table", "Chart", "JSON", "Logs", "Steps", "Reducers"] as const;
 type View = (typeof VIEWS)[number];
+
+/** The running job, once it has taken a moment. Progress would only flicker for a quick one. */
+function useSlowJob(): string | undefined {
+  const job = running.value?.job;
+  const [waited, setWaited] = useState<string>();
+  useEffect(() => {
+    const timer = setTimeout(setWaited, 250, job);
+    return () => clearTimeout(timer);
+  }, [job]);
+  return waited === job ? job : undefined;
+}
 
 function Running({ id }: { id: string }) {
   const { answer } = usePolled(() => fetchJob(id), 200);
@@ -107,6 +118,7 @@ function Body({
 
 export function Output() {
   const [view, setView] = useState<View>("Table");
+  const slow = useSlowJob();
   const last = outcome.value;
   const reply = last?.reply;
   return (
@@ -138,7 +150,7 @@ export function Output() {
           <Downloads key={reply.job.id} name={last.name} request={last.request} reply={reply} />
         )}
       </div>
-      {running.value && <Running key={running.value.job} id={running.value.job} />}
+      {slow && <Running key={slow} id={slow} />}
       {reply?.rows_left_out && (
         <p class="notice">
           These are the first {number(reply.rows.length)} rows. A download has them all.
