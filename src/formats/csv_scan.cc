@@ -43,7 +43,7 @@ struct Scanner {
   HWY_INLINE void Scan(size_t at) {
     const char* block = text.data() + at;
     if (text.size() - at < kBlock) {
-      tail.fill(' ');
+      tail.fill('\0');
       text.copy(tail.data(), kBlock, at);
       block = tail.data();
     }
