@@ -93,6 +93,10 @@ test("an error is marked on its line, with the record that caused it", async (t)
   assert.match(await page.getByRole("alert").textContent(), /line 2.*SyntaxError/s);
   await run(BY_NAME);
   assert.equal(await page.locator(".failed-line").count(), 0);
+
+  await write("{top: 3}", page.getByRole("textbox", { name: "Params" }));
+  await page.keyboard.press("ControlOrMeta+Enter");
+  await sees(page.getByRole("alert"), /Params must be a JSON object.*position 1/);
 });
 
 test("a query shows its progress and can be cancelled", async (t) => {

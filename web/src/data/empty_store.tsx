@@ -4,7 +4,7 @@ import { Code } from "../ui/code";
 import { loadStore, store } from "./store";
 
 export function EmptyStore() {
-  const sdk = `mixpanel.init(${JSON.stringify(store.value!.token)}, {\n  api_host: ${JSON.stringify(location.origin)},\n});\nmixpanel.track("Hello");`;
+  const sdk = `mixpanel.init(${JSON.stringify(store.value!.token)}, { api_host: ${JSON.stringify(location.origin)} });\nmixpanel.track("Hello");`;
   return (
     <div class="scroll padded">
       <div class="empty-store">
@@ -17,7 +17,7 @@ export function EmptyStore() {
         </header>
         <section>
           <h3>Try a sample</h3>
-          <p>Three months of a made-up shop, which the examples are written for.</p>
+          <p>The made-up shop that the examples use.</p>
           <div class="values">
             <pre>quern demo</pre>
           </div>

@@ -35,6 +35,16 @@ export function describe({ reply, cancelled }: Outcome): string {
   return !reply || reply.error ? "Failed" : plural(reply.rows.length, "row");
 }
 
+/** The browser's account of a mistake in JSON says where it is, which the server's does not. */
+async function send(request: RunRequest, signal: AbortSignal): Promise<RunReply> {
+  try {
+    JSON.parse(request.params);
+  } catch (error) {
+    throw new Error(`Params must be a JSON object. ${(error as Error).message}`, { cause: error });
+  }
+  return runQuery(request, signal);
+}
+
 /** Runs the editor's query, in place of any that is running. */
 export async function run(): Promise<void> {
   cancel();
@@ -50,7 +60,7 @@ export async function run(): Promise<void> {
   const controller = new AbortController();
   running.value = { job: request.job, controller };
   remember(query, "Unfinished");
-  const ending = await runQuery(request, controller.signal).then(
+  const ending = await send(request, controller.signal).then(
     (reply) => ({ reply, cancelled: reply.job.state === "cancelled" }),
     (error: Error) => ({ problem: error.message, cancelled: controller.signal.aborted }),
   );
