@@ -36,6 +36,18 @@ function functionOf(reducer: ReducerData | undefined): Callback | undefined {
   return reducer?.kind === "custom" ? reducer.callback : undefined;
 }
 
+/** Other tools take these forms, which here would silently give nothing. */
+function refuseOtherStyles(options: Record<string, unknown>, map: Callback): void {
+  const yields = (value: unknown): boolean =>
+    Object.prototype.toString.call(value) === "[object GeneratorFunction]";
+  if (yields(map) || map.length === 1) {
+    throw new TypeError("mapReduce's map takes (element, emit), and calls emit(key, value)");
+  }
+  if (yields(options.reduce) || yields(options.combine)) {
+    throw new TypeError("mapReduce's reduce and combine return one value, and cannot yield");
+  }
+}
+
 function addStep(plan: Plan, given: unknown): Plan {
   const options = checkOptions(given, OPTIONS, "mapReduce");
   const optional = <T>(name: string, convert: (value: unknown, owner: string) => T) => {
@@ -43,6 +55,7 @@ function addStep(plan: Plan, given: unknown): Plan {
     return value === undefined || value === null ? undefined : convert(value, `mapReduce's ${name}`);
   };
   const map = toFunction(options.map, "mapReduce's map");
+  refuseOtherStyles(options, map);
   const combiner = optional("combine", toReducer);
   const reducer = optional("reduce", toReducer);
   const count = optional("partitions", (value, name) => toCount(value, name, MAX_PARTITIONS));
