@@ -45,6 +45,7 @@ struct Catalog {
   Buffer<uint32_t> places;  // In the order in which items are shown.
 
   Method method = Method::kFpGrowth;
+  bool pair_table = false;  // Whether combinations are summed in a table of all pairs.
   uint32_t pages = 0;
   // Each is the rarest items of one task's itemsets. There is at least one.
   std::vector<ItemRange> ranges;
@@ -58,7 +59,7 @@ struct Catalog {
 
   auto Fields() {
     return std::tie(baskets, distinct_items, min_count, frequent, items, names, counts, places,
-                    method, pages, ranges, sharded, trials);
+                    method, pair_table, pages, ranges, sharded, trials);
   }
 };
 
@@ -70,6 +71,7 @@ enum class Tag : char {
   kCatalog = 'k',
   kRanks = 'r',
   kRows = 'b',
+  kCells = 't',
   kFindings = 'f',
   kNumber = 'n',   // Only its `rows`.
   kNothing = '-',  // It makes its partition's task exist.

@@ -55,6 +55,16 @@ test("order lines come in any order, keep their text, and show names", async () 
   ]);
 });
 
+test("a header in a file of baskets is pointed out", async () => {
+  for (const [input, note] of [
+    ["Order,SKU\n1,a\n", /give --basket and --item/],
+    ["Item 1,Item 2\na,b\n", /If it is a header/],
+    ["item1,item2\nitem3\n", /^$/],
+  ]) {
+    assert.match((await quern(["mine", "-", "--min-count", "1"], { input })).stderr, note);
+  }
+});
+
 test("a threshold is chosen, and said", async () => {
   const { stdout, stderr } = await quern(["mine", "-"], { input: "a b\na b\na c\n" });
   assert.deepEqual(counted(JSON.parse(stdout)), ["a=3", "b=2", "a+b=2"]);

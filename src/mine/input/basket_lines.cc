@@ -46,13 +46,19 @@ char DetectSeparator(std::string_view head, std::string& doubt) {
   return separator;
 }
 
-bool LooksLikeOrderLines(std::string_view head) {
-  const std::string first = absl::AsciiStrToLower(head.substr(0, head.find('\n')));
-  const auto has = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words, [&](auto word) { return absl::StrContains(first, word); });
+// Words of a header, which no later line has, suggest that the file is not what it is read as.
+void DoubtFirstLine(std::string_view head, std::string& doubt) {
+  const std::string text = absl::AsciiStrToLower(head.substr(0, 4096));
+  const size_t end = text.find('\n');
+  const auto heads = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](auto word) { return text.rfind(word) < end; });
   };
-  return has({"order", "invoice", "transaction", "basket", "receipt", "lineitem"}) &&
-         has({"item", "product", "sku", "stock"});
+  if (end == std::string::npos || end + 1 == text.size()) return;
+  if (heads({"order", "invoice", "transaction", "basket", "receipt", "lineitem"})) {
+    doubt = "each line is read as a basket. For order lines, give --basket and --item";
+  } else if (heads({"item", "product", "sku"})) {
+    doubt = "the first line is read as a basket, like the rest. If it is a header, remove it";
+  }
 }
 
 class LineSplitter {
@@ -241,9 +247,7 @@ void ReadBasketLines(const TextFiles& files, size_t split, std::optional<char> s
     } else {
       splitter.set_separator(separator ? *separator : DetectSeparator(head, doubt));
     }
-    if (LooksLikeOrderLines(head)) {
-      doubt = "each line is read as a basket. For order lines, give --basket and --item";
-    }
+    DoubtFirstLine(head, doubt);
     return layout;
   };
   files.Read(split, recognise, [&](const TextChunk& chunk) {

@@ -1,5 +1,8 @@
 // The method combinations: every subset of a basket is emitted with 1, and summed. Each map task
 // combines what it emits, and the threshold is applied only to the final sums.
+#include <array>
+#include <cmath>
+
 #include "base/units.h"
 #include "mine/results/findings.h"
 #include "mine/stages/row_blocks.h"
@@ -9,10 +12,7 @@ namespace quern::mining {
 namespace {
 
 constexpr uint32_t kPartitions = 16;
-constexpr uint64_t kMostCells = 16 << 20;
 constexpr double kMostSubsets = 5e8;
-// A table of all pairs is a hundred times as quick as a hash table.
-constexpr double kMostPairsInTable = 5e10;
 
 uint32_t HashOf(Indexes items) {
   uint64_t hash = 0;
@@ -23,28 +23,6 @@ uint32_t HashOf(Indexes items) {
 class Emitter {
  public:
   Emitter(const Job& job, const Goal& goal, BlockSink& out) : job_(job), goal_(goal), out_(out) {}
-
-  // Sums in a triangle with a cell for each pair, and for each item on its diagonal.
-  void EmitPairs(const BasketRows& rows, uint32_t item_count) {
-    const auto line = [](size_t item) { return item * (item + 1) / 2; };
-    std::vector<uint32_t> cells(line(item_count));
-    for (size_t row = 0; row < rows.end(); row = rows.next(row)) {
-      const Indexes items = rows.items(row);
-      const uint32_t weight = rows.weight(row);
-      for (size_t last = 0; last < items.size(); ++last) {
-        uint32_t* const sums = &cells[line(items[last])];
-        for (const uint32_t first : items.first(last + 1)) sums[first] += weight;
-      }
-    }
-    for (uint32_t last = 0; last < item_count; ++last) {
-      for (uint32_t first = goal_.max_size < 2 ? last : 0; first <= last; ++first) {
-        const std::array items = {first, last};
-        const size_t size = first == last ? 1 : 2;
-        const uint32_t sum = cells[line(last) + first];
-        if (sum > 0 && size >= goal_.min_size) Send({items.data(), size}, sum);
-      }
-    }
-  }
 
   // Emits the subsets that extend `subset_` with some of `rest`.
   void EmitSubsets(Indexes rest, uint32_t weight) {
@@ -78,20 +56,68 @@ class Emitter {
   std::array<RowBlock, kPartitions> blocks_;
 };
 
+// The table of pairs is a triangle. An item's line has a cell for each item up to itself, and the
+// last of those stands for the item alone. Each partition sums a run of whole lines.
+size_t LineStart(size_t item) { return item * (item + 1) / 2; }
+
+ItemRange LinesOf(uint32_t partition, uint32_t item_count) {
+  const auto edge = [&](double part) {
+    return static_cast<uint32_t>(item_count * std::sqrt(part / kPartitions));
+  };
+  return {edge(partition), edge(partition + 1)};
+}
+
+void EmitPairTable(const TaskInput& task, const Catalog& catalog, BlockSink& out) {
+  std::vector<uint32_t> cells(LineStart(catalog.frequent));
+  const auto ranks = DecodeBlock<Buffer<uint32_t>>(*BlocksOf(task, Tag::kRanks).at(0));
+  const PageContents page = PageContents::Read(*BlocksOf(task, Tag::kContents).at(0));
+  ForEachRanked(page, ranks, 1, 1, [&](Indexes items) {
+    for (size_t last = 0; last < items.size(); ++last) {
+      uint32_t* const line = &cells[LineStart(items[last])];
+      for (const uint32_t first : items.first(last + 1)) ++line[first];
+    }
+  });
+  for (uint32_t partition = 0; partition < kPartitions; ++partition) {
+    const auto [first, end] = LinesOf(partition, catalog.frequent);
+    const Indexes some(cells.data() + LineStart(first), cells.data() + LineStart(end));
+    ByteWriter writer;
+    PutPacked(writer, some);
+    PutBlock(out, Tag::kCells, partition, some.size(), std::move(writer.bytes()));
+  }
+}
+
+void SumPairTable(const TaskInput& task, const Catalog& catalog, const Goal& goal,
+                  FindingWriter& writer) {
+  const ItemRange lines = LinesOf(task.index, catalog.frequent);
+  std::vector<uint32_t> sums(LineStart(lines.end) - LineStart(lines.first));
+  std::string buffer;
+  for (const Block* block : BlocksOf(task, Tag::kCells)) {
+    ByteReader reader(ReadBlock(*block, buffer));
+    std::ranges::transform(sums, GetPacked(reader), sums.begin(), std::plus());
+  }
+  const uint32_t* sum = sums.data();
+  for (uint32_t last = lines.first; last < lines.end; ++last) {
+    for (uint32_t first = 0; first <= last; ++first, ++sum) {
+      const size_t size = first == last ? 1 : 2;
+      if (*sum < goal.min_count || size < goal.min_size || size > goal.max_size) continue;
+      const std::array items = {first, last};
+      writer.Add({{items.data(), size}, {}, *sum});
+    }
+  }
+}
+
 }  // namespace
 
 void EmitCombinations(Job& job, const TaskInput& task, BlockSink& out) {
   const Catalog& catalog = job.Carry(task, out);
   const Goal goal = job.MinedGoal(catalog.min_count);
+  if (catalog.pair_table) return EmitPairTable(task, catalog, out);
   const BasketRows rows = RankedRows(task, goal.min_size).Release();
   double subsets = 0;
   for (size_t row = 0; row < rows.end(); row = rows.next(row)) {
     subsets += static_cast<double>(CountItemsets(0, rows.items(row).size(), goal));
   }
-  const uint64_t cells = uint64_t{catalog.frequent} * (catalog.frequent + 1) / 2;
-  const bool table = goal.max_size <= 2 && cells <= kMostCells && cells <= 16 * subsets;
-  if (job.options.method == Method::kCombinations &&
-      subsets * catalog.pages > (table ? kMostPairsInTable : kMostSubsets)) {
+  if (subsets * catalog.pages > kMostSubsets) {
     throw Error(ErrorCode::kSizeLimit,
                 "too many combinations: the baskets have more than {} subsets to emit. Set a lower "
                 "{}, raise {}, or use the method fpgrowth",
@@ -99,12 +125,8 @@ void EmitCombinations(Job& job, const TaskInput& task, BlockSink& out) {
                 job.options.Spell("min-count"));
   }
   Emitter emitter(job, goal, out);
-  if (table) {
-    emitter.EmitPairs(rows, catalog.frequent);
-  } else {
-    for (size_t row = 0; row < rows.end(); row = rows.next(row)) {
-      emitter.EmitSubsets(rows.items(row), rows.weight(row));
-    }
+  for (size_t row = 0; row < rows.end(); row = rows.next(row)) {
+    emitter.EmitSubsets(rows.items(row), rows.weight(row));
   }
   emitter.Flush();
 }
@@ -112,11 +134,15 @@ void EmitCombinations(Job& job, const TaskInput& task, BlockSink& out) {
 // Sums that would not fit in memory together take several passes, each for a share of the hashes.
 void SumCombinations(Job& job, const TaskInput& task, BlockSink& out) {
   const Catalog& catalog = job.Carry(task, out);
+  FindingWriter writer(job, catalog, out, !job.options.derived());
+  if (catalog.pair_table) {
+    SumPairTable(task, catalog, job.MinedGoal(catalog.min_count), writer);
+    return writer.Finish();
+  }
   uint64_t rows = 0;
   for (const Block* block : BlocksOf(task, Tag::kRows)) rows += block->rows;
   const uint64_t possible = CountItemsets(0, catalog.frequent, job.MinedGoal(1)) / kPartitions;
   const uint64_t passes = std::min(rows, possible) / (job.task_words() / 8) + 1;
-  FindingWriter writer(job, catalog, out, !job.options.derived());
   for (uint64_t pass = 0; pass < passes; ++pass) {
     RowMerger merger;
     RowBlock::ForEach(BlocksOf(task, Tag::kRows), [&](Indexes items, uint32_t sum) {

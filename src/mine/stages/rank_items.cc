@@ -17,7 +17,8 @@ constexpr size_t kMostSampledPages = 16;
 constexpr size_t kFallbackItems = 1000;
 // Enough for dense baskets, where one item can be a tenth of the work, to keep the cores busy.
 constexpr double kSharedTasks = 48;
-// With no more items than this, all of a page's pairs are fewer than its baskets' prefixes.
+constexpr double kMostCells = 16 << 20;
+// With no more items than this, the table of their pairs stays in the processor's cache.
 constexpr uint32_t kMostItemsToCombine = 1500;
 
 // Every item of every page.
@@ -83,8 +84,8 @@ uint32_t SampledMinCount(const Job& job, const TaskInput& task, const Census& ce
   uint64_t sampled = 0;
   for (size_t i = 0; i < pages.size(); i += page_stride) {
     const auto vocabulary = DecodeBlock<Vocabulary>(*vocabularies[i]);
-    AddRanked(PageContents::Read(*pages[i]), census.RanksOf(vocabulary.items, end), 1, stride,
-              sample);
+    ForEachRanked(PageContents::Read(*pages[i]), census.RanksOf(vocabulary.items, end), 1, stride,
+                  [&](Indexes items) { sample.Add(items, 1); });
     sampled += (vocabulary.baskets + stride - 1) / stride;
   }
   return ChooseMinCount(job.options, sample.rows(), end,
@@ -158,6 +159,23 @@ void DivideItems(const Job& job, const Census& census, Catalog& catalog) {
   }
 }
 
+void ChooseMethod(const Job& job, const Census& census, Catalog& catalog) {
+  const Indexes counts = catalog.frequent_counts();
+  const double kept = std::accumulate(counts.begin(), counts.end(), 0.0) / census.entries;
+  const double pairs = census.squares * kept * kept / 2;
+  const double cells = catalog.frequent * (catalog.frequent + 1.0) / 2;
+  catalog.pair_table =
+      job.MinedGoal(1).max_size <= 2 && cells <= kMostCells && cells * catalog.pages <= 4 * pairs;
+  // Shared baskets of few items are mined as words, which is quicker still.
+  const bool quicker = catalog.pair_table && job.options.family == Family::kFrequent &&
+                       catalog.frequent <= kMostItemsToCombine &&
+                       (catalog.sharded || catalog.frequent > WordMiner::kMostItems);
+  const Method asked = job.options.method;
+  catalog.method = asked != Method::kAuto ? asked
+                   : quicker              ? Method::kCombinations
+                                          : Method::kFpGrowth;
+}
+
 // The item to hide is the one whose text hashes lowest, under a seed that the whole basket gives.
 // So it does not depend on the order of the lines.
 void AddTrials(const Page& page, const Census& census, Catalog& catalog) {
@@ -196,11 +214,7 @@ void RankItems(Job& job, const TaskInput& task, BlockSink& out) {
   if (options.product != Product::kCount) catalog.places = ShowingPlaces(catalog.items);
   catalog.pages = pages.size();
   DivideItems(job, census, catalog);
-  const bool few_pairs = options.max_size <= 2 && options.family == Family::kFrequent &&
-                         catalog.sharded && catalog.frequent <= kMostItemsToCombine;
-  if (options.method == Method::kCombinations || (options.method == Method::kAuto && few_pairs)) {
-    catalog.method = Method::kCombinations;
-  }
+  ChooseMethod(job, census, catalog);
   for (const Block* block : BlocksOf(task, Tag::kHeldOut)) {
     AddTrials(DecodeBlock<Page>(*block), census, catalog);
   }
@@ -218,32 +232,13 @@ void RankItems(Job& job, const TaskInput& task, BlockSink& out) {
   }
 }
 
-void AddRanked(const PageContents& page, Indexes ranks, size_t least, size_t stride,
-               RowMerger& rows) {
-  Buffer<uint32_t> ranked(ranks.size() + 1);
-  size_t next = 0;
-  page.ForEach([&](size_t basket, Indexes items) {
-    if (basket != next) return;
-    next += stride;
-    size_t size = 0;
-    for (const uint32_t item : items) {
-      const uint32_t rank = ranks[item];
-      ranked[size] = rank;
-      size += rank != kNoRank;
-    }
-    if (size < least) return;
-    SortItems({ranked.data(), size});
-    rows.Add({ranked.data(), size}, 1);
-  });
-}
-
 RowMerger RankedRows(const TaskInput& task, size_t least) {
   const Blocks pages = BlocksOf(task, Tag::kContents);
   if (pages.empty()) return RowMerger();
   const PageContents page = PageContents::Read(*pages[0]);
   RowMerger rows(page.sizes.size());
-  AddRanked(page, DecodeBlock<Buffer<uint32_t>>(*BlocksOf(task, Tag::kRanks).at(0)), least, 1,
-            rows);
+  ForEachRanked(page, DecodeBlock<Buffer<uint32_t>>(*BlocksOf(task, Tag::kRanks).at(0)), least, 1,
+                [&](Indexes items) { rows.Add(items, 1); });
   return rows;
 }
 

@@ -53,8 +53,25 @@ RowMerger RankedRows(const TaskInput& task, size_t least);
 // What a page's entry stands for when its item is not frequent.
 constexpr uint32_t kNoRank = UINT32_MAX;
 
-// Adds one in `stride` of the baskets, if it has at least `least` items with a rank.
-void AddRanked(const PageContents& page, Indexes ranks, size_t least, size_t stride,
-               RowMerger& rows);
+// Calls `use` with the ascending ranks of one in `stride` of the baskets, if it has at least
+// `least`.
+template <typename Use>
+void ForEachRanked(const PageContents& page, Indexes ranks, size_t least, size_t stride, Use use) {
+  Buffer<uint32_t> ranked(ranks.size() + 1);
+  size_t next = 0;
+  page.ForEach([&](size_t basket, Indexes items) {
+    if (basket != next) return;
+    next += stride;
+    size_t size = 0;
+    for (const uint32_t item : items) {
+      const uint32_t rank = ranks[item];
+      ranked[size] = rank;
+      size += rank != kNoRank;
+    }
+    if (size < least) return;
+    SortItems({ranked.data(), size});
+    use(Indexes(ranked.data(), size));
+  });
+}
 
 }  // namespace quern::mining

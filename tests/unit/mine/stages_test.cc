@@ -41,7 +41,7 @@ class StagesTest : public testing::TestWithParam<int> {
         counts_[set] += (set & ~basket) == 0;
     }
     min_count_ = 1 + random() % 4;
-    max_size_ = 2 + random() % 6;
+    max_size_ = 1 + GetParam() % 7;
   }
 
   std::vector<std::string> Mine(std::string_view options, uint64_t page_rows) {
