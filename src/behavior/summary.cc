@@ -44,29 +44,39 @@ void VisitGroups(std::span<const Block> blocks, const VisitGroup& visit) {
 
 class SummaryInput : public StageInput {
  public:
-  SummaryInput(Shape shape, std::function<SummaryRows(const ReadGroups&)> summarize)
+  SummaryInput(Shape shape, Summarize summarize)
       : shape_(std::move(shape)), summarize_(std::move(summarize)) {}
 
   Shape shape() const override { return shape_; }
 
   uint64_t Read(const TaskInput& task, const TakeBatch& take) override {
-    const SummaryRows rows =
-        summarize_([&](const VisitGroup& visit) { VisitGroups(task.blocks, visit); });
-    for (size_t first = 0; first < rows.size(); first += kRowsPerBatch) {
-      ColumnBatch batch(std::min(kRowsPerBatch, rows.size() - first));
-      for (size_t field = 0; field < shape_.children.size(); ++field) {
-        std::vector<Value> values(batch.size());
-        for (size_t row = 0; row < values.size(); ++row) values[row] = rows[first + row][field];
-        batch.Set(shape_.children[field].column, Vector::Of(std::move(values)));
-      }
-      if (!take(std::move(batch))) break;
-    }
-    return rows.size();
+    uint64_t count = 0;
+    bool wanted = true;
+    summarize_([&](const VisitGroup& visit) { VisitGroups(task.blocks, visit); },
+               [&](std::span<const Value::Array> rows) {
+                 count += rows.size();
+                 while (wanted && !rows.empty()) {
+                   const size_t size = std::min(kRowsPerBatch, rows.size());
+                   wanted = take(ToBatch(rows.first(size)));
+                   rows = rows.subspan(size);
+                 }
+               });
+    return count;
   }
 
  private:
+  ColumnBatch ToBatch(std::span<const Value::Array> rows) const {
+    ColumnBatch batch(rows.size());
+    for (size_t field = 0; field < shape_.children.size(); ++field) {
+      std::vector<Value> values(rows.size());
+      for (size_t row = 0; row < rows.size(); ++row) values[row] = rows[row][field];
+      batch.Set(shape_.children[field].column, Vector::Of(std::move(values)));
+    }
+    return batch;
+  }
+
   const Shape shape_;
-  const std::function<SummaryRows(const ReadGroups&)> summarize_;
+  const Summarize summarize_;
 };
 
 void AddToCell(const Value::Array& value, Value::Array& cell) {
@@ -98,7 +108,7 @@ std::vector<std::string> LargestSegments(const ReadGroups& read, double top, dou
 }  // namespace
 
 void AddSummary(Context& context, StageBuilder& builder, const std::vector<std::string>& fields,
-                std::function<SummaryRows(const ReadGroups&)> summarize) {
+                Summarize summarize) {
   builder.pipeline().Bind({}, PipelineBuilder::Elements::kUsed, Usage::Whole());
   builder.EndStage(
       std::make_shared<GroupWriter>(MakeJsonLinesWriter(context, builder.pipeline().shape())));
@@ -116,30 +126,29 @@ void AddSegmentSummary(Context& context, StageBuilder& builder, const Value& opt
   const bool dated = options.Member("dated").boolean();
   const double top = LimitOf(options, "top");
   if (segmented) fields.insert(fields.begin(), "segment");
-  AddSummary(context, builder, fields, [=, lay_out = std::move(lay_out)](const ReadGroups& read) {
-    const auto segments =
-        segmented ? LargestSegments(read, top, entry) : std::vector<std::string>();
-    std::map<std::string, SegmentCells> kept;
-    for (const std::string& segment : segments) kept.try_emplace(segment);
-    SegmentCells rest;
-    read([&](const Value::Array& key, const Value::Array& value) {
-      const auto found = segmented ? kept.find(key[0].text()) : kept.end();
-      SegmentCells& cells = found == kept.end() ? rest : found->second;
-      AddToCell(value, cells[dated ? key[key.size() - 2].number() : 0][key.back().number()]);
-    });
-    if (!segmented) return lay_out(rest);
+  AddSummary(context, builder, fields,
+             [=, lay_out = std::move(lay_out)](const ReadGroups& read, const YieldRows& yield) {
+               const auto segments =
+                   segmented ? LargestSegments(read, top, entry) : std::vector<std::string>();
+               std::map<std::string, SegmentCells> kept;
+               for (const std::string& segment : segments) kept.try_emplace(segment);
+               SegmentCells rest;
+               read([&](const Value::Array& key, const Value::Array& value) {
+                 const auto found = segmented ? kept.find(key[0].text()) : kept.end();
+                 SegmentCells& cells = found == kept.end() ? rest : found->second;
+                 AddToCell(value,
+                           cells[dated ? key[key.size() - 2].number() : 0][key.back().number()]);
+               });
+               if (!segmented) return yield(lay_out(rest));
 
-    SummaryRows rows;
-    const auto add = [&](const Value& segment, const SegmentCells& cells) {
-      for (Value::Array& row : lay_out(cells)) {
-        row.insert(row.begin(), segment);
-        rows.push_back(std::move(row));
-      }
-    };
-    for (const std::string& segment : segments) add(ParseJson(segment), kept[segment]);
-    if (!rest.empty()) add(Value::String("$other"), rest);
-    return rows;
-  });
+               const auto add = [&](const Value& segment, const SegmentCells& cells) {
+                 SummaryRows rows = lay_out(cells);
+                 for (Value::Array& row : rows) row.insert(row.begin(), segment);
+                 yield(rows);
+               };
+               for (const std::string& segment : segments) add(ParseJson(segment), kept[segment]);
+               if (!rest.empty()) add(Value::String("$other"), rest);
+             });
 }
 
 }  // namespace quern

@@ -18,9 +18,11 @@ using ReadGroups = std::function<void(const VisitGroup&)>;
 
 // Each has a value for every field.
 using SummaryRows = std::vector<Value::Array>;
+using YieldRows = std::function<void(const SummaryRows&)>;
+using Summarize = std::function<void(const ReadGroups&, const YieldRows&)>;
 
 void AddSummary(Context& context, StageBuilder& builder, const std::vector<std::string>& fields,
-                std::function<SummaryRows(const ReadGroups&)> summarize);
+                Summarize summarize);
 
 // Keeps the `limit` largest of any number of counts. Among equals the first added wins.
 class LargestCounts {

@@ -39,7 +39,9 @@ function attempt(events, entry, floor, inWindow, options) {
   const done = [];
   const held = (i) => same(events[i], events[entry], hold);
   const stepOf = (i) =>
-    stepsAt(taken.length, options).find((s) => !done.includes(s) && held(i) && matches(events[i], steps[s]));
+    stepsAt(taken.length, options).find(
+      (step) => !done.includes(step) && held(i) && matches(events[i], steps[step]),
+    );
   const excludes = (i) =>
     list(exclude).some((rule) => {
       const [from, to] = rule.between ?? [1, steps.length];
@@ -92,7 +94,8 @@ export function funnel(events, options) {
     const slot = count === "totals" ? i : segment;
     const old = round.counted.get(slot)?.taken;
     if (entry === "best") {
-      const better = !old || taken.length > old.length || (taken.length === old.length && i < old[1]);
+      const better =
+        !old || taken.length > old.length || (taken.length === old.length && i < old[1]);
       if (better) round.counted.set(slot, { segment, taken });
     } else if (!old) {
       round.counted.set(slot, { segment, taken });
@@ -101,7 +104,7 @@ export function funnel(events, options) {
   });
   const attempts = [...rounds.values()].flatMap((round) => [...round.counted.values()]);
   return attempts.flatMap(({ segment, taken }) => {
-    const times = taken.map((_, k) => Math.max(...taken.slice(0, k + 1).map((i) => events[i].time)));
+    const times = taken.map((_, k) => events[Math.max(...taken.slice(0, k + 1))].time);
     return times.map((time, k) => ({
       ...(breakdown && { segment }),
       ...(trend && { day: date(times[0]) }),
@@ -205,8 +208,8 @@ function pathFrom(events, at, options) {
 export function flows(all, options) {
   const { anchor, count } = options;
   const numbers = sessionNumbers(all, options);
-  const parts = Object.values(Object.groupBy(all, (_, i) => (count === "sessions" ? numbers[i] : 0)));
-  return parts.flatMap((events) => {
+  const parts = Object.groupBy(all, (_, i) => (count === "sessions" ? numbers[i] : 0));
+  return Object.values(parts).flatMap((events) => {
     const rows = [];
     for (let at; (at = events.findIndex((event) => matches(event, anchor))) >= 0; ) {
       const { path, last } = pathFrom(events, at, options);

@@ -8,7 +8,8 @@ import { gzipSync } from "node:zlib";
 import { alive, newFolder, quern, script, start, until, workersOf } from "./harness.js";
 import { serve } from "./server.js";
 
-const SUM = `awk -F'\t' '$1 != k && NR > 1 { print k "\t" n; n = 0 } { k = $1; n += $2 } END { if (NR) print k "\t" n }'`;
+const SUM = `awk -F'\t' '$1 != k && NR > 1 { print k "\t" n; n = 0 } { k = $1; n += $2 }
+  END { if (NR) print k "\t" n }'`;
 const WORDS = `awk '{ for (i = 1; i <= NF; i++) print $i "\t1" }'`;
 
 function folderOf(files) {
@@ -48,7 +49,8 @@ test("word count equals the pipeline, however the job is divided", async () => {
 });
 
 test("fields order lines as they do for sort", async () => {
-  const number = () => ["", "-", "0", "-0"][below(4)] + below(30) + ["", ".5", ".50", "x"][below(4)];
+  const number = () =>
+    ["", "-", "0", "-0"][below(4)] + below(30) + ["", ".5", ".50", "x"][below(4)];
   const cwd = folderOf({ in: lines(3000, () => `k${below(9)},${number()},${word()}`) });
   for (const keys of ["-k2,2nr", "-k1,1r -k2,2n", "-k3.3,3.6 -k2,2", "-r -k3 -k2,2n"]) {
     const flags = ["--separator", ",", "--key-fields", "3", "--split-size", "20K"];
@@ -57,7 +59,7 @@ test("fields order lines as they do for sort", async () => {
   }
 });
 
-test("a partition has all the lines of its fields, and its reducer runs even with none", async () => {
+test("a partition has all the lines of its fields, and a reducer even if it is empty", async () => {
   const cwd = folderOf({ in: "a.2.x\nb.1.y\na.1.z\n" });
   const flags = ["--separator", ".", "--key-fields", "2", "--partition-by", "-k1,1"];
   const output = await stream(cwd, "in", ...flags, "--partitions", "9", "--reducer", "xargs echo");
@@ -77,8 +79,10 @@ test("lines are bytes, and only their ends are made plain", async () => {
 test("a job that only maps keeps its order, and tells the mapper its file", async () => {
   const cwd = folderOf({ one: "z\na\n", two: "m\n" });
   const mapper = 'sed "s/^/$mapreduce_map_input_file$MARK/"';
-  const output = await stream(cwd, "one", "two", "--mapper", mapper, "--partitions", "0", "--env", "MARK=:");
-  assert.equal(output, "one:z\none:a\ntwo:m\n");
+  const job = ["one", "two", "--mapper", mapper, "--partitions", "0", "--env", "MARK=:"];
+  assert.equal(await stream(cwd, ...job), "one:z\none:a\ntwo:m\n");
+  await stream(cwd, ...job, "--split-size", "1K", "-o", "out");
+  assert.equal(await shell(cwd, "cat out/part-00001 out/part-00000"), "two:m\none:z\none:a\n");
 });
 
 test("standard input, and commands that stop reading", async () => {

@@ -33,7 +33,7 @@ function isSlip(name: string, other: string): boolean {
 
 export const path = (name: string): Accessor => ({ kind: "path", path: [name] });
 
-/** A step that lays out an analysis's counts. Its key tells the optimiser that it reads them whole. */
+/** A step that lays out an analysis's counts. Its key shows the optimiser that it reads them. */
 export function summary(name: string, options?: object): Step {
   return { kind: "extension", name, options, keys: [{ kind: "path", path: [] }] };
 }
@@ -110,7 +110,7 @@ export class Analysis extends Options {
     const selector = entry.text("selector") || undefined;
     if (selector) native.checkSelector(selector, this.#joined ? "join" : "event");
     const event = entry.has("event") ? entry.text("event") : undefined;
-    if (event !== undefined) this.checkEvent(event, selector !== undefined);
+    if (event !== undefined) this.checkEvent(event, false);
     const label = entry.text("label", event ?? selector ?? ANY_EVENT.label);
     return { choices: [{ event, selector }], label };
   }
@@ -171,7 +171,7 @@ export class Analysis extends Options {
     this.#plan = { source: { ...source, event_selectors: selectors }, steps };
   }
 
-  /** The analysis, which yields its users, and unless those are wanted, the steps that count them. */
+  /** The analysis, which yields its users, then, unless they are listed, their `counting`. */
   plan(options: object, counting: Step[] = []): Plan {
     const shared = { truths: this.#truths, warnings: this.#warnings, list_users: this.listsUsers };
     const text = `${this.owner}: ${this.#summary.join(", ")}`;

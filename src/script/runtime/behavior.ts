@@ -17,7 +17,8 @@ const FIRST_MONDAY = 4 * DAY;
 const LATEST_ZONE = DAY / 2;
 
 function countBy(...keys: string[]): Step {
-  return { kind: "groupBy", keys: keys.map(path), reducers: [{ kind: "count" }], reducer_list: true };
+  const reducers = [{ kind: "count" }];
+  return { kind: "groupBy", keys: keys.map(path), reducers, reducer_list: true };
 }
 
 function retention(plan: Plan, given: unknown): Plan {
@@ -56,15 +57,18 @@ function namedValues(it: Analysis, option: string): [name: string, key: number][
     typeof item === "string"
       ? [item.replace(/^(event\.|user\.)?properties\./, ""), item]
       : it.fail(option, "a list of properties, or an object of paths and functions");
-  const entries = isObject(given) && !isArray(given) ? Object.entries(given) : it.list(option).map(named);
+  const entries =
+    isObject(given) && !isArray(given) ? Object.entries(given) : it.list(option).map(named);
   return [...new Map(entries)].map(([name, accessor]) => [name, it.value(option, accessor)]);
 }
 
 function sessions(plan: Plan, given: unknown): Plan {
-  const names = ["gap", "splitAtMidnight", "startEvent", "endEvent", "same", "exclude", "properties"];
-  const it = new Analysis(plan, given, names, "sessions");
+  const names = ["gap", "splitAtMidnight", "startEvent", "endEvent", "same", "exclude"];
+  const it = new Analysis(plan, given, [...names, "properties"], "sessions");
   const bounded = it.has("startEvent") || it.has("endEvent");
-  const bounds = bounded ? [it.events("startEvent", ANY_EVENT), it.events("endEvent", NO_EVENT)] : [];
+  const bounds = bounded
+    ? [it.events("startEvent", ANY_EVENT), it.events("endEvent", NO_EVENT)]
+    : [];
   const wanted = bounds.flatMap((test) => test.choices.map((choice) => choice.event));
   const usual = NOT_ACTIVITY.filter((event) => !wanted.includes(event)).map((event) => ({ event }));
   return it.plan({

@@ -38,8 +38,7 @@ function exclusion(funnel: Analysis, given: unknown, count: number): [Test, numb
   if (!isStepNumber(from, count) || !isStepNumber(to, count) || from >= to) {
     funnel.fail("between", `two ascending step numbers, such as [1, ${String(count)}]`, between);
   }
-  const onlyEvent = Object.keys(rest).join() === "event";
-  return [funnel.test("exclude", onlyEvent ? rest.event : rest), from, to];
+  return [funnel.test("exclude", rest), from, to];
 }
 
 function windowOf(funnel: Analysis, countsSessions: boolean): [size: number, ofSessions: boolean] {
@@ -101,7 +100,9 @@ export function funnel(plan: Plan, given: unknown): Plan {
     tests: tests.map((test) => test.choices),
     steps: groups.map(mask),
     exclusions: steps.map((_, at) =>
-      mask(exclusions.flatMap(([, from, to], i) => (from <= at && at < to ? steps.length + i : []))),
+      mask(
+        exclusions.flatMap(([, from, to], i) => (from <= at && at < to ? steps.length + i : [])),
+      ),
     ),
     labels: groups.map((group, at) => {
       const names = group.map((index) => steps[index].label).join(", ");

@@ -17,7 +17,7 @@ const UNITS: [pattern: RegExp, name: string, milliseconds: number][] = [
 
 export function formatDuration(milliseconds: number): string {
   if (milliseconds === Infinity) return "unlimited";
-  const unit = UNITS.slice(1).find(([, , size]) => milliseconds >= size && milliseconds % size === 0);
+  const unit = UNITS.slice(1).find(([, , size]) => milliseconds > 0 && milliseconds % size === 0);
   return unit ? `${String(milliseconds / unit[2])}${unit[1]}` : `${String(milliseconds)}ms`;
 }
 
