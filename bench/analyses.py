@@ -12,6 +12,7 @@ import duckdb
 
 from bench import shop_log
 from bench.answers import Rows, difference, to_rows
+from bench.client import serve
 from bench.measure import median_time, run
 from bench.quern import Quern
 from bench.report import Report, milliseconds
@@ -31,14 +32,15 @@ def speed(settings: Settings, report: Report) -> None:
     title = f"Analyses, {data.events:,} events, median of {settings.runs} runs"
     with (
         duckdb.connect(data.duckdb_loaded(), read_only=True) as connection,
-        data.quern().serve() as send,
+        serve(data.quern()) as server,
+        server.connect() as client,
     ):
 
         def fetch(sql: str) -> list[Any]:
             return connection.execute(sql).fetchall()
 
         def ask(script: str) -> list[Any]:
-            return list(json.loads(send(script)))
+            return list(json.loads(client.query(script)))
 
         report.table(title, ["Analysis", *columns, "Same answer"])
         for script in scripts:
