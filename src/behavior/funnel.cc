@@ -9,23 +9,12 @@
 #include "behavior/event_input.h"
 #include "behavior/funnel_attempt.h"
 #include "behavior/options.h"
+#include "behavior/plain_funnel.h"
 #include "behavior/row_maker.h"
 #include "behavior/session_breaks.h"
 
 namespace quern {
 namespace {
-
-// One step that a counted attempt reached.
-struct StepReached {
-  uint32_t user;
-  uint32_t segment;
-  uint32_t position;  // In the funnel, from 0.
-  bool last;
-  // Times never fall within an attempt, despite the grace period.
-  double time;
-  double entry_time;
-  double previous_time;
-};
 
 using StepsReached = Findings<StepReached>;
 
@@ -57,6 +46,8 @@ class Funnel {
         per_day_(options.Member("dated").boolean()),
         window_of_sessions_(options.Member("window_of_sessions").boolean()) {
     if (per_session_ || window_of_sessions_) breaks_.emplace(options.Member("sessions"));
+    plain_ = IsPlain(rules_) && held_.empty() && breakdown_.empty() && !best_ && !totals_ &&
+             !per_day_ && !breaks_ && !options.Member("list_users").boolean();
   }
 
   EventValues& breakdown() { return breakdown_; }
@@ -71,12 +62,18 @@ class Funnel {
     clock_ = window_of_sessions_ ? sessions_ : events.times();
 
     StepsReached found(batch);
+    if (plain_) {
+      AttemptPlainFunnel(rules_, events, starts, found.rows);
+      return found;
+    }
     for (uint32_t user = 0; user + 1 < starts.size(); ++user) {
       events.SetUser(starts[user], starts[user + 1]);
       for (uint32_t entry = events.Find(rules_.steps[0], events.begin()); entry < events.end();) {
         const uint32_t end = EndOfEntries(events, entry);
         if (!by_segment_.empty()) by_segment_.clear();
-        const auto report = [&](const Counted& counted) { Report(events, user, counted, found); };
+        const auto report = [&](const Counted& counted) {
+          AddSteps(events, counted.attempt, user, counted.segment, found.rows);
+        };
         if (best_) {
           FindBest(events, entry, end);
           std::ranges::for_each(counted_, report);
@@ -198,19 +195,6 @@ class Funnel {
     return EventValues::kNone;
   }
 
-  static void Report(const Timeline& events, uint32_t user, const Counted& counted,
-                     StepsReached& found) {
-    const FunnelAttempt& attempt = counted.attempt;
-    const double entry = events.time(attempt.rows[0]);
-    double previous = entry;
-    for (uint32_t position = 0; position < attempt.depth; ++position) {
-      const double time = std::max(previous, events.time(attempt.rows[position]));
-      const bool last = position + 1 == attempt.depth;
-      found.rows.emplace_back(user, counted.segment, position, last, time, entry, previous);
-      previous = time;
-    }
-  }
-
   const FunnelRules rules_;
   const uint32_t time_column_;
   const EventTests tests_;
@@ -223,6 +207,7 @@ class Funnel {
   const bool per_day_;
   const bool window_of_sessions_;
   std::optional<SessionBreaks> breaks_;
+  bool plain_ = false;
 
   bool entries_alike_ = false;
   // For each row of the batch.
@@ -258,8 +243,9 @@ void BuildFunnel(Context& context, const Step& step, StageBuilder& builder) {
   rows.Add("step", kNumbers, [](StepsReached& found) {
     return Vector{.numbers = found.Each([](const StepReached& row) { return row.position + 1.0; })};
   });
-  rows.Add("event", kAnyText,
-           [=](StepsReached& found) { return labels.Take(found.Each(&StepReached::position)); });
+  rows.Add("event", kAnyText, [=](StepsReached& found) {
+    return labels.Take(found.Each([](const StepReached& row) -> uint32_t { return row.position; }));
+  });
   rows.AddUser([](StepsReached& found) { return found.Each(&StepReached::user); });
   rows.Add("time", kNumbers | kVaried,
            [](StepsReached& found) { return Vector{.numbers = found.Each(&StepReached::time)}; });
@@ -275,7 +261,7 @@ void BuildFunnel(Context& context, const Step& step, StageBuilder& builder) {
   rows.Add("step_time", kNumbers | kStrings | kVaried, time_since(&StepReached::previous_time));
   rows.Add("dropped", kBooleans, [steps = labels.size()](StepsReached& found) {
     return Vector{found.Each([steps](const StepReached& row) -> uint32_t {
-      return row.last && row.position + 1 < steps ? kTrueCode : kFalseCode;
+      return row.last && row.position + 1U < steps ? kTrueCode : kFalseCode;
     })};
   });
   rows.Finish(builder, [funnel](ColumnBatch& batch) { return funnel->Find(batch); });

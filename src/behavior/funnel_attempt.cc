@@ -60,4 +60,17 @@ void AttemptFunnel(const FunnelRules& rules, Timeline& events, std::span<const d
   }
 }
 
+void AddSteps(const Timeline& events, const FunnelAttempt& attempt, uint32_t user, uint32_t segment,
+              Buffer<StepReached>& steps) {
+  const double entry = events.time(attempt.rows[0]);
+  double previous = entry;
+  for (uint32_t position = 0; position < attempt.depth; ++position) {
+    const uint32_t row = attempt.rows[position];
+    const double time = std::max(previous, events.time(row));
+    steps.emplace_back(user, segment, row, position, position + 1 == attempt.depth, time, entry,
+                       previous);
+    previous = time;
+  }
+}
+
 }  // namespace quern

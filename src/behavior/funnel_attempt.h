@@ -32,8 +32,24 @@ struct FunnelAttempt {
   static constexpr uint32_t kTimedOut = UINT32_MAX;
 };
 
+// One step that a counted attempt reached.
+struct StepReached {
+  uint32_t user;
+  uint32_t segment;
+  uint32_t row;
+  uint8_t position;  // In the funnel, from 0.
+  bool last;
+  // Times never fall within an attempt, despite the grace period.
+  double time;
+  double entry_time;
+  double previous_time;
+};
+
 // `clock` has each row's time or session number. The grace period reaches no row before `floor`.
 void AttemptFunnel(const FunnelRules& rules, Timeline& events, std::span<const double> clock,
                    uint32_t entry, uint32_t floor, FunnelAttempt& attempt);
+
+void AddSteps(const Timeline& events, const FunnelAttempt& attempt, uint32_t user, uint32_t segment,
+              Buffer<StepReached>& steps);
 
 }  // namespace quern

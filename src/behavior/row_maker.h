@@ -27,7 +27,7 @@ struct Findings {
   }
 
   ColumnBatch& events;
-  std::vector<Row> rows;
+  Buffer<Row> rows;
 };
 
 // Turns what an analysis found in a batch, a `Found`, into objects. A field that no later step

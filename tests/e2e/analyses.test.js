@@ -93,6 +93,8 @@ compare(
   "funnel",
   () => {
     const steps = Array.from({ length: 2 + below(3) }, randomStep);
+    // A funnel with no other options has a path of its own.
+    if (below(4) === 0) return { steps, window: maybe(0, HOUR), grace: maybe(0, HOUR) };
     const order = maybe("strict", "any");
     const count = maybe("totals", "sessions");
     return {
