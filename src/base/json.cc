@@ -60,8 +60,8 @@ Value ParseJson(std::string_view text) {
       throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
     }
     return array.items()[0];
-  } catch (const simdjson::simdjson_error& error) {
-    throw Error(ErrorCode::kBadInput, "malformed JSON ({})", error.what());
+  } catch (const simdjson::simdjson_error&) {
+    throw Error(ErrorCode::kBadInput, "malformed JSON; check its quotes, commas and brackets");
   }
 }
 

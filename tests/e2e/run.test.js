@@ -97,7 +97,7 @@ test("an error shows the file, the line, the source and the record", async () =>
 test("logs go to standard error, once, and cannot command a terminal", async () => {
   const text = `console.log("top"); ${showing('console.log("\\x1b[2J")')}`;
   const { stdout, stderr } = await run(["-e", text, "--workers", "3"]);
-  assert.deepEqual([stdout, stderr], ["[null]\n", "top\n\\u001b[2J\n"]);
+  assert.deepEqual([stdout, stderr], ["[null]\n", "[main] top\n[stage 2, task 1] \\u001b[2J\n"]);
 });
 
 test("--explain prints the plan, and --stats the stages", async () => {

@@ -32,7 +32,7 @@ uint64_t ScalarRank(const Vector& vector, size_t row) {
 }
 
 void AppendOrdered(const Value& value, std::string& out) {
-  constexpr char kEnd = 0, kMore = 1, kScalar = 2, kString = 3, kArray = 4;
+  constexpr char kEnd = 0, kScalar = 2, kString = 3, kArray = 4;
   const auto append = [&out](uint64_t number, int bytes) {
     while (bytes-- > 0) out += static_cast<char>(number >> (8 * bytes));
   };
@@ -47,7 +47,10 @@ void AppendOrdered(const Value& value, std::string& out) {
     out += kEnd;
   } else if (value.is(Value::Kind::kString)) {
     out += kString;
-    for (const char16_t unit : ToUtf16(value.text())) append(kMore << 16 | unit, 3);
+    // Most units take one byte, which is above kEnd and below the first byte of all others.
+    for (const char16_t unit : ToUtf16(value.text())) {
+      append(unit < 0x7F ? unit + 1 : 0x80'0000 | unit, unit < 0x7F ? 1 : 3);
+    }
     out += kEnd;
   } else {
     out += kScalar;

@@ -14,10 +14,13 @@ constexpr uint64_t kMaxUnsortedWeight = 1 << 16;
 constexpr uint64_t kMaxUnsortedBytes = 2 << 20;
 constexpr uint64_t kSampleWeight = 256;
 
-// A merge holds a block of each run, so a run is cut into many, but none is tiny.
-constexpr uint64_t kBlocksPerRun = 256;
-constexpr uint64_t kLeastBlockBytes = 32 << 10;
 constexpr uint64_t kFirstBlockWeight = 64;
+
+// A merge holds a block of each run, so blocks should be small. But the coordinator holds the keys
+// of all of them, so they should be few.
+uint64_t BlockBytesFor(uint64_t run_bytes) {
+  return std::max(std::clamp<uint64_t>(run_bytes / 32, 32 << 10, 128 << 10), run_bytes / 256);
+}
 
 uint64_t TotalWeight(Indexes entries, const Buffer<uint64_t>& weights) {
   uint64_t total = 0;
@@ -87,13 +90,14 @@ Block Shuffle::MakeBlock(Indexes entries, uint64_t weight) {
 
 void Shuffle::WriteRun(Indexes entries, BlockSink& out) {
   const Buffer<uint64_t> weights = Weights();
-  const uint64_t share = TotalWeight(entries, weights) / kBlocksPerRun;
+  const uint64_t total = TotalWeight(entries, weights);
   const uint64_t chosen = context_.environment().page_rows;
   uint64_t wanted = kFirstBlockWeight;
   while (!entries.empty()) {
     const Indexes page = TakeEntries(entries, weights, SIZE_MAX, chosen != 0 ? chosen : wanted);
     Block block = MakeBlock(page, TotalWeight(page, weights));
-    wanted = std::max(share, kLeastBlockBytes * block.rows / (block.bytes.size() + block.rows));
+    const uint64_t row_bytes = (block.bytes.size() / block.rows) + 1;
+    wanted = BlockBytesFor(total * row_bytes) / row_bytes;
     block.route = Block::Route::kKeyRange;
     block.first_key = Key(page.front());
     block.last_key = Key(page.back());

@@ -4,6 +4,7 @@ import type { Observer } from "./envelopes";
 import { describe } from "./inspect";
 
 const TEXT_LENGTH = 300;
+const ROW_LENGTH = 1000;
 const SAMPLE_ROWS = 3;
 const MAX_ACCUMULATORS = 8;
 const MAX_GROUPS = 10;
@@ -34,7 +35,7 @@ export class StepTrace {
 
   /** A filter that passes everything. */
   readonly see = (element: unknown): boolean => {
-    if (this.rows++ < SAMPLE_ROWS) this.samples.push(show(element));
+    if (this.rows++ < SAMPLE_ROWS) this.samples.push(describe(element, ROW_LENGTH));
     return true;
   };
 
