@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "formats/flat_json.h"
 
 namespace quern {
 namespace {
@@ -99,10 +100,12 @@ class JsonLines final : public TextFormat {
   }
   void Parse(std::string_view chunk, RecordSink& sink) const override {
     JsonRecordParser parser;
-    while (!chunk.empty()) {
-      const size_t end = std::min(chunk.find('\n'), chunk.size() - 1) + 1;
-      std::string_view line = Trim(chunk.substr(0, end));
-      chunk.remove_prefix(end);
+    for (FlatJsonLines lines(chunk); !lines.done();) {
+      if (const Record* record = lines.Parse()) {
+        if (!sink.Offer(*record)) return;
+        continue;
+      }
+      std::string_view line = Trim(lines.Skip());
       if (line.ends_with("},")) line.remove_suffix(1);
       if (!line.empty() && !Deliver(line, parser, sink)) return;
     }

@@ -184,7 +184,8 @@ class FileStage {
                staged_.facts.lacks_user_column) {
       throw Error(ErrorCode::kUsage, "there is no column '{}' for --user", *options.user_column);
     }
-    if (plain_rows_ > 0 && staged_.evidence.AreDayNumbers() && !options.epoch_unit) {
+    const bool tabular = plain_rows_ > 0 || staged_.order_lines > 0 || chunk_setup_.products_column;
+    if (tabular && staged_.evidence.AreDayNumbers() && !options.epoch_unit) {
       throw Error(ErrorCode::kBadInput,
                   "its times look like a spreadsheet's day numbers. Format that column as dates "
                   "and save it again, or if they are seconds since 1970, add --epoch-unit s");

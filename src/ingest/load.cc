@@ -175,19 +175,18 @@ class Loader {
     return columns;
   }
 
-  Outcome WritePiece(Piece piece) const {
+  BlobWriter* WritePiece(Piece piece, Outcome& outcome) const {
     options_.poll();
-    Outcome outcome = {{},
-                       FindDuplicates(piece, transaction_.files(), transaction_.manifest(),
-                                      {options_.live, !options_.table_days.empty()}),
-                       piece.min_time(),
-                       piece.max_time()};
+    outcome = {{},
+               FindDuplicates(piece, transaction_.files(), transaction_.manifest(),
+                              {options_.live, !options_.table_days.empty()}),
+               piece.min_time(),
+               piece.max_time()};
     piece.Drop(outcome.duplicates.dropped);
-    if (!piece.sorted().empty()) {
-      outcome.written = std::move(piece).Write(transaction_.NewSegmentFile(),
-                                               options_.resources.threads, options_.poll);
-    }
-    return outcome;
+    if (piece.sorted().empty()) return nullptr;
+    BlobWriter& file = transaction_.NewSegmentFile();
+    outcome.written = std::move(piece).Write(file, options_.resources.threads, options_.poll);
+    return &file;
   }
 
   void WriteTable(Table table, const UserOrder& order) {
@@ -199,8 +198,9 @@ class Loader {
       partition.Add(index, ResolveRows(staged), [this, &staged] { return ResolveColumns(staged); });
     });
     std::vector<Outcome> outcomes(partition.size());
-    partition.Drain(
-        order, [&](size_t index, Piece piece) { outcomes[index] = WritePiece(std::move(piece)); });
+    partition.Drain(order, [&](size_t index, Piece piece) {
+      return WritePiece(std::move(piece), outcomes[index]);
+    });
     for (Outcome& outcome : outcomes) Record(table, std::move(outcome));
   }
 

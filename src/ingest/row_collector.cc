@@ -17,7 +17,7 @@ std::string_view TextOf(const Field* field) {
 }
 
 bool IsDecimalId(std::string_view id) {
-  return id.size() > 2 && id.ends_with(".0") &&
+  return id.size() > 2 && (id.ends_with(".0") || id.ends_with(",0")) &&
          id.find_first_not_of("0123456789", id[0] == '-' ? 1 : 0) == id.size() - 2;
 }
 

@@ -66,6 +66,7 @@ BlobReader::BlobReader(std::shared_ptr<const MappedFile> file, std::string path,
     : file_(std::move(file)), path_(std::move(path)) {
   if (blob.size == 0) return;
   const std::string_view all = file_->bytes();
+  if (blob.offset % 8 != 0) ThrowDamaged(path_, "a blob is out of place");
   if (blob.offset > all.size() || blob.size > all.size() ||
       StoredSize(blob.size) > all.size() - blob.offset) {
     ThrowDamaged(path_, "it is cut short");

@@ -21,7 +21,7 @@ class Interner {
 
   static uint32_t Hash(std::string_view text) {
     if (text.size() > kLongestShortText) return HashBytes(text);
-    const auto [first, last] = ShortTextWords(text);
+    const auto [first, last] = WordsOf(text);
     const __uint128_t product =
         __uint128_t{first ^ 0x9E37'79B9'7F4A'7C15} * ((last ^ 0xC2B2'AE3D'27D4'EB4F) + text.size());
     const auto folded = static_cast<uint64_t>(product ^ product >> 64);
@@ -58,6 +58,22 @@ class Interner {
     uint64_t size : 24 = 0;
   };
 
+  // Like ShortTextWords, but with one path for 4 to 16 bytes, as lengths here cannot be predicted.
+  static std::pair<uint64_t, uint64_t> WordsOf(std::string_view text) {
+    if (text.size() < 4) return ShortTextWords(text);
+    const auto word = [&](size_t at) {
+      uint32_t bytes = 0;
+      std::memcpy(&bytes, text.data() + at, sizeof bytes);
+      return uint64_t{bytes};
+    };
+    const size_t step = text.size() / 8 * 4;
+    return {word(0) << 32 | word(step), word(text.size() - 4) << 32 | word(text.size() - 4 - step)};
+  }
+  static bool Same(std::string_view a, std::string_view b) {
+    return a.size() == b.size() &&
+           (a.size() <= kLongestShortText ? WordsOf(a) == WordsOf(b) : a == b);
+  }
+
   std::string_view TextOf(const Slot& slot) const {
     return {texts_.bytes.data() + slot.offset, slot.size};
   }
@@ -67,7 +83,7 @@ class Interner {
   size_t Probe(std::string_view text, uint32_t hash) const {
     for (size_t at = hash & mask();; at = (at + 1) & mask()) {
       const Slot& slot = slots_[at];
-      if (slot.entry == kAbsent || (slot.hash == hash && SameText(text, TextOf(slot)))) return at;
+      if (slot.entry == kAbsent || (slot.hash == hash && Same(text, TextOf(slot)))) return at;
     }
   }
   uint32_t Insert(std::string_view text, uint32_t hash, size_t slot);

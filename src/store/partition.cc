@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <limits>
+#include <semaphore>
 
 #include "base/datetime.h"
 #include "base/parallel.h"
@@ -14,6 +15,8 @@ namespace {
 
 // What sorting a piece and writing a column of it take, beyond the rows themselves.
 constexpr uint64_t kWorkBytesPerRow = 100;
+// Threads share the work on a large piece, which is faster than touching the memory for several.
+constexpr uint64_t kRowsPerThread = 1 << 20;
 constexpr uint64_t kLeastPieceRows = 256;
 
 int64_t NextMonthStart(int64_t time) { return MonthStart(MonthStart(time) + 31 * kDayMs); }
@@ -86,27 +89,45 @@ void Partition::Add(size_t sequence, Batch batch, std::function<std::vector<Cell
     part->rows.push_back(row);
   }
   const auto keep = [&](int64_t piece, Batch rows) {
+    const size_t size = rows.size();
     Spilled<Batch> spilled(spill_, std::move(rows));
     const std::scoped_lock lock(mutex_);
-    pieces_[piece][sequence] = {std::move(spilled), columns};
+    pieces_[piece][sequence] = {size, std::move(spilled), columns};
   };
   if (parts.size() == 1) return keep(part->range.end, std::move(batch));
   if (columns) batch.columns = std::exchange(columns, nullptr)();
   for (const auto& [end, some] : parts) keep(end, batch.Take(some.rows));
 }
 
-void Partition::Drain(const UserOrder& order, const std::function<void(size_t, Piece)>& use) {
+Piece Partition::Assemble(std::map<size_t, Waiting>& parts, const UserOrder& order) const {
+  std::vector<Waiting*> waiting;
+  for (auto& [sequence, one] : parts) waiting.push_back(&one);
+  std::vector<Batch> batches(waiting.size());
+  ParallelFor(batches.size(), threads_, [&](size_t i) {
+    batches[i] = waiting[i]->batch.Take();
+    if (waiting[i]->columns) batches[i].columns = waiting[i]->columns();
+  });
+  return {table_, std::move(batches), order, /*full_rows=*/piece_rows_ / 2, threads_};
+}
+
+void Partition::Drain(const UserOrder& order,
+                      const std::function<BlobWriter*(size_t, Piece)>& use) {
   std::vector<std::map<size_t, Waiting>*> pieces;
-  for (auto& [end, piece] : pieces_) pieces.push_back(&piece);
-  ParallelFor(pieces.size(), at_once_, [&](size_t index) {
-    std::vector<Waiting*> waiting;
-    for (auto& [sequence, one] : *pieces[index]) waiting.push_back(&one);
-    std::vector<Batch> batches(waiting.size());
-    ParallelFor(batches.size(), threads_, [&](size_t i) {
-      batches[i] = waiting[i]->batch.Take();
-      if (waiting[i]->columns) batches[i].columns = waiting[i]->columns();
-    });
-    use(index, Piece(table_, std::move(batches), order, /*full_rows=*/piece_rows_ / 2));
+  uint64_t rows = 1;
+  for (auto& [end, piece] : pieces_) {
+    pieces.push_back(&piece);
+    for (const auto& [sequence, one] : piece) rows += one.rows;
+  }
+  const unsigned at_once =
+      std::clamp<uint64_t>(threads_ * kRowsPerThread * pieces.size() / rows, 1, at_once_);
+  std::counting_semaphore<> room(at_once);
+  const auto release = [](std::counting_semaphore<>* held) { held->release(); };
+  ParallelFor(pieces.size(), threads_ > 1 ? at_once + 1 : 1, [&](size_t index) {
+    room.acquire();
+    std::unique_ptr<std::counting_semaphore<>, decltype(release)> held(&room);
+    BlobWriter* const file = use(index, Assemble(*pieces[index], order));
+    held.reset();
+    if (file != nullptr) file->Close();
   });
 }
 

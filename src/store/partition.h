@@ -49,8 +49,9 @@ class Partition {
 
   size_t size() const { return pieces_.size(); }
 
-  // Hands over every piece with its number, in parallel as far as memory allows.
-  void Drain(const UserOrder& order, const std::function<void(size_t, Piece)>& use);
+  // Hands over every piece with its number, in parallel as far as memory allows. `use` returns the
+  // file that it has written, if any, which is closed while the next piece is under way.
+  void Drain(const UserOrder& order, const std::function<BlobWriter*(size_t, Piece)>& use);
 
  private:
   struct Range {
@@ -58,11 +59,13 @@ class Partition {
     int64_t end = 0;
   };
   struct Waiting {
+    size_t rows = 0;
     Spilled<Batch> batch;
     std::function<std::vector<Cells>()> columns;
   };
 
   Range RangeOf(int64_t key) const;
+  Piece Assemble(std::map<size_t, Waiting>& parts, const UserOrder& order) const;
 
   const Table table_;
   Spill& spill_;

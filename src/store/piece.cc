@@ -33,24 +33,46 @@ void WriteRuns(Indexes ids, BlobWriter& out, SegmentLayout& layout) {
 
 }  // namespace
 
-Piece::Piece(Table table, std::vector<Batch> batches, const UserOrder& order, uint64_t full_rows)
-    : table_(table),
-      batches_(std::move(batches)),
-      order_(order),
-      full_rows_(full_rows),
-      ids_(Join(batches_, &Batch::ids)),
-      times_(Join(batches_, &Batch::times)),
-      min_time_(static_cast<int64_t>(std::ranges::min(times_))),
-      max_time_(static_cast<int64_t>(std::ranges::max(times_))),
-      sorted_(ids_.size()) {
-  const Buffer<uint32_t> arrived = ArrivalOrder();
-  CountTies(arrived);
-  for (uint64_t i = 0; i < arrived.size(); ++i) {
-    const uint32_t row = arrived[i];
-    sorted_[i] = {i << 32 | row, Key(ids_[row], times_[row])};
-  }
-  Sort(sorted_);
-  for (SortItem& item : sorted_) item.tag = static_cast<uint32_t>(item.tag);
+Piece::Piece(Table table, std::vector<Batch> batches, const UserOrder& order, uint64_t full_rows,
+             unsigned threads)
+    : table_(table), batches_(std::move(batches)), order_(order), full_rows_(full_rows) {
+  Buffer<uint32_t> arrived;
+  ParallelFor(2, threads, [&](size_t task) {
+    if (task == 0) {
+      ids_ = Join(batches_, &Batch::ids);
+      arrived = ArrivalOrder();
+      return;
+    }
+    times_ = Join(batches_, &Batch::times);
+    const auto [least, most] = std::ranges::minmax(times_);
+    min_time_ = static_cast<int64_t>(least);
+    max_time_ = static_cast<int64_t>(most);
+  });
+
+  // Threads sort the users below and above the middle one of a sample.
+  Buffer<uint64_t> sample;
+  for (size_t row = 0; row < ids_.size(); row += 1021)
+    sample.push_back(Key(ids_[row], times_[row]));
+  std::ranges::nth_element(sample, sample.begin() + sample.size() / 2);
+  const uint64_t middle = sample[sample.size() / 2];
+  sorted_.resize(ids_.size());
+  size_t low = 0;
+  ParallelFor(2, threads, [&](size_t task) {
+    if (task == 0) return CountTies(arrived);
+    size_t below = 0;
+    for (uint64_t i = 0; i < arrived.size(); ++i) {
+      const uint32_t row = arrived[i];
+      const uint64_t key = Key(ids_[row], times_[row]);
+      sorted_[key < middle ? below : sorted_.size() - 1 - (i - below)] = {i << 32 | row, key};
+      below += key < middle ? 1 : 0;
+    }
+    low = below;
+  });
+  ParallelFor(2, threads, [&](size_t task) {
+    const auto half = task == 0 ? std::span(sorted_).first(low) : std::span(sorted_).subspan(low);
+    Sort(half);
+    for (SortItem& item : half) item.tag = static_cast<uint32_t>(item.tag);
+  });
 }
 
 Buffer<uint32_t> Piece::ArrivalOrder() const {
@@ -129,7 +151,6 @@ WrittenSegment Piece::Write(BlobWriter& out, unsigned threads,
     layout.layouts.push_back(out.Add(Encode(*columns[i])));
   }
   written.segment.layout = out.Add(Encode(layout));
-  out.Close();
   return written;
 }
 

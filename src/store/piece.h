@@ -28,7 +28,8 @@ class Piece {
  public:
   // Sorts the rows, of which there is at least one. Events must be of one month. A segment of
   // `full_rows` rows or more is marked as full.
-  Piece(Table table, std::vector<Batch> batches, const UserOrder& order, uint64_t full_rows);
+  Piece(Table table, std::vector<Batch> batches, const UserOrder& order, uint64_t full_rows,
+        unsigned threads);
 
   Table table() const { return table_; }
   const std::vector<Batch>& batches() const { return batches_; }
@@ -46,7 +47,8 @@ class Piece {
 
   void Drop(Indexes rows);
 
-  // Requires a row. `poll` is called now and then, from any thread, and may throw.
+  // Requires a row. `poll` is called now and then, from any thread, and may throw. The caller
+  // closes `out`.
   WrittenSegment Write(BlobWriter& out, unsigned threads, const std::function<void()>& poll) &&;
 
  private:
@@ -60,8 +62,8 @@ class Piece {
   Buffer<uint32_t> ids_;
   Buffer<double> times_;
   Buffer<uint32_t> ties_;
-  int64_t min_time_;
-  int64_t max_time_;
+  int64_t min_time_ = 0;
+  int64_t max_time_ = 0;
   Buffer<SortItem> sorted_;
 };
 

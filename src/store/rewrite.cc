@@ -69,7 +69,9 @@ std::vector<WrittenSegment> RewriteSegments(const StoreDirectory& directory, con
   });
   std::vector<WrittenSegment> written(partition.size());
   partition.Drain(rewrite.order, [&](size_t index, Piece piece) {
-    written[index] = std::move(piece).Write(rewrite.new_file(), resources.threads, rewrite.poll);
+    BlobWriter& file = rewrite.new_file();
+    written[index] = std::move(piece).Write(file, resources.threads, rewrite.poll);
+    return &file;
   });
   return written;
 }

@@ -24,7 +24,7 @@ class Checker {
 
   template <typename T>
   std::span<const T> Array(const Blob& blob) const {
-    Require(blob.offset % 8 == 0 && blob.size % sizeof(T) == 0, "the place of an array");
+    Require(blob.size % sizeof(T) == 0, "the size of an array");
     return files_.Open(blob).Array<T>();
   }
 

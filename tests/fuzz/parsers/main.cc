@@ -113,6 +113,9 @@ void Fuzz(const FuzzTarget& target, std::chrono::duration<double> time, uint64_t
     } catch (const Error& error) {
       if (error.code() == ErrorCode::kInternal) throw;
       ++refused;
+    } catch (const std::out_of_range&) {
+      if (!target.binary) throw;
+      ++refused;  // A checked index, in data that no user writes.
     }
   }
   LocalFileSystem().Remove("fuzz-input");

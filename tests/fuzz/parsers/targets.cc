@@ -1,7 +1,10 @@
 #include "fuzz/parsers/targets.h"
 
+#include <bit>
+
 #include "base/json.h"
 #include "exec/columns/column_store.h"
+#include "formats/flat_json.h"
 #include "ingest/import.h"
 #include "ingest/live_records.h"
 #include "ingest/store_export.h"
@@ -62,6 +65,29 @@ void ReadFile(const std::string& text) {
     Check(Export(second).second == events, "an export has every event");
   } catch (const Error& error) {
     throw std::logic_error(error.what());
+  }
+}
+
+// The quick reader of lines must agree with the general one.
+void ReadLines(const std::string& text) {
+  const std::string padded = text + std::string(TextReader::kPadding, '"');
+  JsonRecordParser parser;
+  const auto same = [](const Field& a, const Field& b) {
+    return a.name == b.name && a.kind == b.kind && a.text == b.text &&
+           std::bit_cast<uint64_t>(a.number) == std::bit_cast<uint64_t>(b.number);
+  };
+  for (FlatJsonLines lines({padded.data(), text.size()}); !lines.done();) {
+    const Record* quick = lines.Parse();
+    if (quick == nullptr) lines.Skip();
+    if (quick == nullptr) continue;
+    try {
+      const Record& general = parser.Parse(quick->source);
+      Check(std::ranges::equal(quick->fields, general.fields, same) &&
+                std::ranges::equal(quick->properties, general.properties, same),
+            "both readers give one record");
+    } catch (const Error& error) {
+      throw std::logic_error(error.what());
+    }
   }
 }
 
@@ -168,6 +194,11 @@ uint64_t HashBytes(std::string_view bytes, uint64_t seed) {
 std::vector<FuzzTarget> FuzzTargets() {
   return {
       {"files", Samples(), false, ReadFile},
+      {"lines",
+       {Sample("identity.jsonl"), Sample("mixed_types.jsonl"),
+        "{\"a\": -0, \"properties\": {\"b\": 12345678.90123, \"é\": true}, \"c\":false}\r\n"},
+       false,
+       ReadLines},
       {"requests",
        {Sample("identity.jsonl"), Sample("mixed_types.jsonl"),
         R"([{"$distinct_id":"u","$set":{"a":[1,{"b":"\u00e9"}]},"$add":{"n":1},"$unset":["a"]}])"},

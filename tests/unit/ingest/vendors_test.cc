@@ -132,6 +132,19 @@ TEST_F(VendorTest, Shopify) {
               ElementsAre(HasSubstr("voided"), HasSubstr("voided"), HasSubstr("refunded")));
 }
 
+TEST_F(VendorTest, OrdersAsASpreadsheetSavesThem) {
+  Add("NAME;EMAIL;TOTAL;CREATED AT;LINEITEM QUANTITY;LINEITEM NAME\n"
+      "#1;;;;1;Tea\n#2;8,0;1;01.03.2024;1;Mug\n#1;7,0;2,5;01.03.2024;2;Mug\n");
+  EXPECT_THAT(Events(disk_),
+              ElementsAre(AllOf(StartsWith("7 Order 1709251200000"), HasSubstr("TOTAL=2.5"),
+                                EndsWith(R"(products=["Tea","Mug"])")),
+                          StartsWith("8 Order")));
+  const std::string serial =
+      absl::StrReplaceAll(Sample("woocommerce.csv"),
+                          {{"2024-03-01 09:00:00", "45352.4"}, {"2024-03-01 10:00:00", "45352.5"}});
+  EXPECT_THAT(ErrorOf(ErrorCode::kBadInput, [&] { Add(serial); }), HasSubstr("day numbers"));
+}
+
 TEST_F(VendorTest, WooCommerceInAnyLanguage) {
   Add(Sample("woocommerce.csv"));
   EXPECT_THAT(
