@@ -1,14 +1,17 @@
 // quern pull, against a mock of Mixpanel on this machine.
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import http from "node:http";
 import { text } from "node:stream/consumers";
 import { describe, test } from "node:test";
+import { URL, URLSearchParams } from "node:url";
 import { gzipSync } from "node:zlib";
 
 import { newFolder, quern, script } from "./harness.js";
 
 const env = { MIXPANEL_USERNAME: "robot", MIXPANEL_SECRET: "s3cret", MIXPANEL_PROJECT_ID: "7" };
+const CREDENTIALS = Buffer.from("robot:s3cret").toString("base64");
 
 const event = (date, id) => {
   const properties = { time: Date.parse(date), distinct_id: "u", $insert_id: id, ip: "192.0.2.1" };
@@ -23,7 +26,7 @@ async function mock(t, trouble = {}) {
   const server = http.createServer(async (request, response) => {
     const { pathname, searchParams: query } = new URL(request.url, "http://mock");
     const form = new URLSearchParams(await text(request));
-    const known = request.headers.authorization === `Basic ${btoa("robot:s3cret")}`;
+    const known = request.headers.authorization === `Basic ${CREDENTIALS}`;
     if (!known || query.get("project_id") !== "7") return response.writeHead(401).end("who?");
     const page = Number(form.get("page"));
     const key = pathname === "/api/2.0/export" ? query.get("from_date") : `page ${page}`;
@@ -47,7 +50,10 @@ async function mock(t, trouble = {}) {
     asked,
     keys: () => asked.splice(0).map(({ key }) => key),
     pull: (flags, more) =>
-      quern(["pull", "--url", url, "--to", "2024-03-02", ...flags], { cwd, env: { ...env, ...more } }),
+      quern(["pull", "--url", url, "--to", "2024-03-02", ...flags], {
+        cwd,
+        env: { ...env, ...more },
+      }),
     query: async (expression) =>
       JSON.parse((await quern(["run", "-e", script(expression)], { cwd })).stdout),
   };

@@ -207,7 +207,7 @@ std::vector<FuzzTarget> FuzzTargets() {
       {"selectors",
        {R"(properties["a"] + 2 * -user["b"] % 7 >= 1.5e3 and not defined(properties["c"]))",
         R"("x\n\u00e9" in string(properties["a"]) or properties["b"][0] not in [1, "a", null])",
-        R"(datetime(2024, 3, 1, 9) < datetime(properties["t"]) and typeof(user["a"]) == "list")",
+        R"(datetime(1709251200) < datetime(properties["t"]) and typeof(user["a"]) == "list")",
         R"(any(x, properties["l"], floor(number(x)) != round(ceil(2 / 3))) or boolean(user["b"]))",
         R"(has_prefix(properties[user["k"]], 'a') and has_suffix(properties["$time"], "b"))"},
        false,
