@@ -17,19 +17,34 @@ constexpr size_t kMostDigits = 15;
 constexpr std::array<double, kMostDigits + 1> kPowers = {
     1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
-uint64_t MarkBytes(const char* bytes) {
-  uint64_t marks = 0;
+// Lists the quotes, backslashes and control characters of the text, and of up to 63 bytes after it.
+[[gnu::target_clones("arch=x86-64-v3", "default")]] void ListMarks(std::string_view text,
+                                                                   uint32_t* out) {
+  for (uint32_t at = 0; at < text.size(); at += 64) {
+    __builtin_prefetch(text.data() + at + 4096);
+    uint64_t bits = 0;
 #pragma GCC unroll 4
-  for (int at = 0; at < 64; at += 16) {
-    const __m128i some = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes + at));
-    // Flipping a bit brings the quote next to the control characters.
-    const __m128i flipped = some ^ _mm_set1_epi8(0x02);
-    const __m128i low = _mm_cmpeq_epi8(_mm_min_epu8(flipped, _mm_set1_epi8(0x20)), flipped);
-    marks |=
-        static_cast<uint64_t>(_mm_movemask_epi8(low | _mm_cmpeq_epi8(some, _mm_set1_epi8('\\'))))
-        << at;
+    for (int part = 0; part < 64; part += 16) {
+      const __m128i some =
+          _mm_loadu_si128(reinterpret_cast<const __m128i*>(text.data() + at + part));
+      // Flipping a bit brings the quote next to the control characters.
+      const __m128i flipped = some ^ _mm_set1_epi8(0x02);
+      const __m128i marked = _mm_cmpeq_epi8(_mm_min_epu8(flipped, _mm_set1_epi8(0x20)), flipped) |
+                             _mm_cmpeq_epi8(some, _mm_set1_epi8('\\'));
+      bits |= static_cast<uint64_t>(_mm_movemask_epi8(marked)) << part;
+    }
+    uint32_t* const end = out + std::popcount(bits);
+    // Writing a few too many costs less than a branch for each. The empty asm keeps the compiler
+    // from gathering them into vectors, which is slower.
+    do {
+#pragma GCC unroll 14
+      for (int i = 0; i < 14; ++i, bits &= bits - 1) {
+        *out++ = at + __builtin_ctzll(bits | 1ULL << 63);
+        asm volatile("" ::: "memory");
+      }
+    } while (out < end);
+    out = end;
   }
-  return marks;
 }
 
 bool IsDigit(char c) { return static_cast<uint8_t>(c - '0') < 10; }
@@ -81,23 +96,10 @@ bool IsDigit(char c) { return static_cast<uint8_t>(c - '0') < 10; }
 
 void FlatJsonLines::MarkWindow() {
   window_ = rest_.substr(0, rest_.substr(0, kWindow).rfind('\n') + 1);
-  valid_ = IsUtf8(window_);
   marks_.resize(kWindow + 128);
-  uint32_t* out = marks_.data();
-  next_mark_ = out;
-  const char* const text = window_.data();
-  for (uint32_t at = 0, size = window_.size(); at < size; at += 64) {
-    __builtin_prefetch(text + at + 2048);
-    uint64_t bits = MarkBytes(text + at);
-    uint32_t* const end = out + std::popcount(bits);
-    // Writing a few too many costs less than a branch for each.
-    do {
-#pragma GCC unroll 14
-      for (int i = 0; i < 14; ++i, bits &= bits - 1)
-        *out++ = at + __builtin_ctzll(bits | 1ULL << 63);
-    } while (out < end);
-    out = end;
-  }
+  ListMarks(window_, marks_.data());
+  next_mark_ = marks_.data();
+  valid_ = IsUtf8(window_);
 }
 
 // The window ends in a marked line end, which fails every test below before the marks run out.

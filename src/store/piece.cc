@@ -11,6 +11,8 @@
 namespace quern {
 namespace {
 
+constexpr size_t kPlacesPerTask = 256 << 10;
+
 template <typename T>
 Buffer<T> Join(const std::vector<Batch>& batches, Buffer<T> Batch::* field) {
   size_t size = 0;
@@ -114,10 +116,13 @@ WrittenSegment Piece::Write(BlobWriter& out, unsigned threads,
   const uint32_t size = sorted_.size();
   Buffer<uint32_t> rows(size);
   Buffer<uint32_t> places(ids_.size(), PlacedCells::kLeftOut);
-  for (uint32_t place = 0; place < size; ++place) {
-    rows[place] = sorted_[place].tag;
-    places[rows[place]] = place;
-  }
+  ParallelFor((size + kPlacesPerTask - 1) / kPlacesPerTask, threads, [&](size_t task) {
+    const uint32_t end = std::min<size_t>(size, (task + 1) * kPlacesPerTask);
+    for (uint32_t place = task * kPlacesPerTask; place < end; ++place) {
+      rows[place] = sorted_[place].tag;
+      places[rows[place]] = place;
+    }
+  });
   sorted_ = Buffer<SortItem>();
 
   std::map<uint32_t, std::vector<PlacedCells>> sources;
@@ -132,7 +137,8 @@ WrittenSegment Piece::Write(BlobWriter& out, unsigned threads,
 
   SegmentLayout layout;
   std::vector<std::optional<ColumnLayout>> columns(sources.size());
-  ParallelFor(columns.size() + 1, threads, [&](size_t task) {
+  // One more thread keeps the cores busy while another waits for the file.
+  ParallelFor(columns.size() + 1, threads > 1 ? threads + 1 : 1, [&](size_t task) {
     poll();
     if (task == 0) {
       WriteRuns(Pick(ids_, rows), out, layout);

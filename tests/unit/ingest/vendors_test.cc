@@ -172,6 +172,12 @@ TEST_F(VendorTest, InvoiceLinesAndWarehouseCopiesNeedNoFlags) {
                           R"(8 a 1709251200000 $insert_id="k")"));
 }
 
+TEST_F(VendorTest, AnAlignedTableNeedsNoLastLineEnd) {
+  Add(" user  date      n\n 007   20240301  1\n 008   20240301  22", {.event_name = "buy"});
+  EXPECT_THAT(Events(disk_),
+              ElementsAre("007 buy 1709251200000 n=1", "008 buy 1709251200000 n=22"));
+}
+
 TEST_F(VendorTest, DropsAndHashesAtAnyDepth) {
   const ImportSummary summary = Add(
       RawEvent("a", "u", 1,
