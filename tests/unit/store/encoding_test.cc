@@ -32,6 +32,14 @@ Width WidthOf(const std::vector<double>& numbers) {
   return width;
 }
 
+TEST(Blob, IsRefusedIfItIsOutOfPlace) {
+  FakeDisk disk;
+  BlobFiles files(disk, kStore);
+  disk.Put(files.Path(kDataFileBit), std::string(64, '\0'));
+  const std::string error = ErrorOf(ErrorCode::kCorrupt, [&] { files.Open({kDataFileBit, 2, 8}); });
+  EXPECT_NE(error.find("out of place"), std::string::npos);
+}
+
 TEST(PackedArray, TakesTheNarrowestWidthThatLosesNothing) {
   EXPECT_EQ(WidthOf({1e15, 1e15}), Width::kNone);
   EXPECT_EQ(WidthOf({3, 18, 4}), Width::kHalfByte);
