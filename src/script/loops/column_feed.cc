@@ -59,7 +59,10 @@ std::string ColumnFeed::Read(CodeUnit& unit) const {
                     +kDateCode, unit.Runtime("Date"), number, unit.Runtime("parse"), table, text);
   }
   if ((column_.holds & kNumbers) == 0) return text;
-  return fmt::format("({} === {} ? {} : {})", code, +kNumberCode, number, text);
+  // V8's tiers disagree on whether a whole number from the array is an integer. A global that is
+  // given one would throw the compiled code away again and again.
+  return fmt::format("({0} !== {1} ? {2} : ({3} | 0) === {3} && {3} !== 0 ? {3} | 0 : {3})", code,
+                     +kNumberCode, text, number);
 }
 
 std::string ColumnFeed::IsTrue(CodeUnit& unit) const {

@@ -44,20 +44,21 @@ JsValue TwinColumns::Reader(Scope& scope, const std::vector<std::string>& path) 
   if (!reader.IsEmpty()) return reader.Get(scope.isolate());
   CodeUnit unit(scope);
   const auto [part, checks, rest] = Find(unit, path);
-  const std::string value = feed_.Build(unit, part) + rest;
-  JsValue function = unit.Evaluate(fmt::format("(i) => {{ {}return {}; }}", checks, value));
   const bool primitive = part.is(Shape::Kind::kConstant)
                              ? !part.constant.nested()
                              : part.is(Shape::Kind::kColumn) && (part.holds & kObjects) == 0;
-  if (const auto records = readers_.find({});
-      !primitive && !path.empty() && records != readers_.end()) {
-    // An array or a date is one object, whether the twin reads its column or the record.
-    std::string within = unit.Constant(records->second.Get(scope.isolate())) + "(i)";
-    for (const std::string& name : path) within += "[" + Literal(name) + "]";
-    function = unit.Evaluate(fmt::format(
-        "(i) => {{ {}const v = {}; return typeof v === 'object' && v !== null ? {} : v; }}", checks,
-        value, within));
-  } else if (!primitive) {
+  const auto records = readers_.find({});
+  const bool shared = !primitive && !path.empty() && records != readers_.end();
+  std::string value;
+  if (shared) {
+    // An object is one object, whether the twin reads its column or the record.
+    value = unit.Constant(records->second.Get(scope.isolate())) + "(i)";
+    for (const std::string& name : path) value += "[" + Literal(name) + "]";
+  } else {
+    value = feed_.Build(unit, part) + rest;
+  }
+  JsValue function = unit.Evaluate(fmt::format("(i) => {{ {}return {}; }}", checks, value));
+  if (!primitive && !shared) {
     const JsValue cache = v8::Array::New(scope.isolate());
     caches_.emplace_back(scope.isolate(), cache);
     function = scope.Call("remember", {function, cache});
@@ -65,8 +66,9 @@ JsValue TwinColumns::Reader(Scope& scope, const std::vector<std::string>& path) 
   if (!primitive && part.is(Shape::Kind::kColumn)) {
     // Most rows of a column that can hold objects do not, and need no remembering.
     const std::string is_object = feed_.Column(scope, part).IsObject(unit);
-    function = unit.Evaluate(fmt::format("(i) => {{ {}return {} ? {}(i) : {}; }}", checks,
-                                         is_object, unit.Constant(function), value));
+    function =
+        unit.Evaluate(fmt::format("(i) => {{ {}return {} ? {}(i) : {}; }}", checks, is_object,
+                                  unit.Constant(function), feed_.Build(unit, part) + rest));
   }
   reader.Reset(scope.isolate(), function);
   return function;
