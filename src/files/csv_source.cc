@@ -11,7 +11,7 @@ constexpr size_t kSampleBytes = 16 << 10;
 class CsvSource final : public TextSource {
  public:
   CsvSource(Context& context, std::vector<InputFile> files, FileOptions options, const Usage& usage)
-      : TextSource(context, std::move(files), std::move(options)) {
+      : TextSource(context, std::move(files), std::move(options)), named_(NamesAllItReads(usage)) {
     shape_ = columns_.AddFields(
         usage, [this] { return AllColumns(); }, kAnything & ~kObjects, options_.file_field);
   }
@@ -60,7 +60,7 @@ class CsvSource final : public TextSource {
                                                table.titles == 1 ? "a title" : "titles",
                                                ListColumns(table.columns)));
     }
-    if (files_.files().size() > 1) return;
+    if (!named_ || files_.files().size() > 1) return;
     for (const std::string& name : columns_.names()) {
       if (table.columns.empty() || std::ranges::count(table.columns, name) > 0) continue;
       environment_.notes.push_back(
@@ -115,6 +115,7 @@ class CsvSource final : public TextSource {
     }
   }
 
+  const bool named_;  // Whether the script names the columns that it reads.
   std::shared_ptr<CsvFormat> format_;
   std::vector<Link> links_;
   CsvRows rows_;

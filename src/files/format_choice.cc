@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -26,22 +27,29 @@ std::string_view FormatOfName(const std::string& name) {
   return found == kFormats.end() ? "" : found->second;
 }
 
-// Prose has commas too, so a file with no telling name must be a table beyond doubt.
+bool IsNumber(std::string_view text) {
+  Field cell{.text = text};
+  TypeCell(DecimalMark::kEither, cell);
+  return cell.is(Field::Kind::kNumber);
+}
+
+// Prose has commas too, and a job's output has no header. So a file with no telling name must be a
+// table beyond doubt: its rows agree, and the header has names where they have numbers.
 bool IsSurelyTable(std::string_view head) {
   if (!IsUtf8(head.substr(0, head.find('\n')))) return false;
   const CsvTable table = DetectCsv(head, {});
   const CsvDialect& dialect = table.format->dialect();
   if (table.columns.size() < 2 || table.titles > 0) return false;
   if (dialect.padded && dialect.separator != ' ') return false;
-  for (const std::string& name : table.columns) {
-    Field cell{.text = name};
-    TypeCell(dialect.decimal_mark, cell);
-    if (cell.is(Field::Kind::kNumber)) return false;
-  }
+  if (std::ranges::any_of(table.columns, IsNumber)) return false;
   head.remove_prefix(table.header_end);
   CsvRows rows;
   rows.Split(*table.format, head.substr(0, table.format->Cut(head, /*last=*/false)));
-  return rows.size() > 0 && rows.faults().empty();
+  if (rows.size() < (dialect.separator == ' ' ? 3U : 1U) || !rows.faults().empty()) return false;
+  for (uint32_t column = 0; column < table.columns.size(); ++column) {
+    if (IsNumber(rows.Cell(0, column))) return true;
+  }
+  return false;
 }
 
 void RequireOneFormat(const std::vector<InputFile>& files) {

@@ -20,7 +20,7 @@ struct SampleRow {
   uint32_t width;
   uint32_t filled_width;
   uint32_t filled_cells = 0;
-  bool has_number = false;
+  uint32_t numbers = 0;
 };
 
 struct Candidate {
@@ -52,7 +52,7 @@ std::vector<SampleRow> Measure(const CsvCells& cells) {
       Field field{.text = Trim(cells.Cell(cells.first_cell(row) + i))};
       TypeCell(DecimalMark::kEither, field);
       sample.filled_cells += field.nullish() ? 0 : 1;
-      sample.has_number |= field.is(Field::Kind::kNumber);
+      sample.numbers += field.is(Field::Kind::kNumber) ? 1 : 0;
     }
     if (sample.filled_width > 0) rows.push_back(sample);
   }
@@ -62,12 +62,13 @@ std::vector<SampleRow> Measure(const CsvCells& cells) {
 // Whether the rows above rows[at] can be titles: they are much shorter than it, or set apart.
 bool FollowsTitles(std::span<const SampleRow> rows, size_t at) {
   const SampleRow& header = rows[at];
+  if (header.numbers == header.filled_cells) return false;
   const bool apart = at > 0 && rows[at - 1].row + 1 < header.row;
   return std::ranges::all_of(rows.first(at), [&](const SampleRow& title) {
     const bool narrow = title.filled_cells == 1 || 2 * title.filled_width <= header.filled_width;
     return narrow ? title.filled_width < header.filled_width &&
-                        (!header.has_number || title.filled_cells == 1)
-                  : apart && title.filled_width < header.filled_width && !header.has_number;
+                        (header.numbers == 0 || title.filled_cells == 1)
+                  : apart && title.filled_width < header.filled_width && header.numbers == 0;
   });
 }
 
@@ -94,7 +95,7 @@ void Consider(std::string_view head, CsvDialect dialect, const CsvOptions& optio
     // Most text has spaces, so only rows of numbers that all agree make them separators.
     if (dialect.separator == ' ' && !options.separator &&
         (at > 0 || fits == 0 || 10 * fits < 9 * below.size() ||
-         !std::ranges::all_of(below, &SampleRow::has_number))) {
+         std::ranges::count(below, 0U, &SampleRow::numbers) > 0)) {
       return;
     }
     const bool borne_out =
@@ -108,6 +109,11 @@ void Consider(std::string_view head, CsvDialect dialect, const CsvOptions& optio
     best = {merit, dialect, {}, std::min(end, text.size()), at};
     for (const Field& field : fields) {
       best.cells.emplace_back(dialect.padded ? field.name : field.text);
+    }
+    // The last columns may have values and no names.
+    for (const SampleRow& row : below) {
+      if (row.width != rows[at].width) continue;
+      best.cells.resize(std::max<size_t>(best.cells.size(), row.filled_width));
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "files/text_files.h"
 
 #include <gmock/gmock.h>
+#include <hwy/targets.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -67,6 +68,12 @@ TEST_F(DividedFile, GivesTheRowsThatWereWrittenForAnySplitSize) {
     for (const uint64_t split_bytes : {257, 1000, 1 << 20}) {
       EXPECT_EQ(ReadCsv(split_bytes), rows) << alphabet << ' ' << split_bytes;
     }
+    // The scanner's code for processors that have less than this one.
+    for (const int64_t best : {HWY_AVX2, HWY_SSE4, HWY_EMU128}) {
+      hwy::DisableTargets(best - 1);
+      EXPECT_EQ(ReadCsv(4000), rows) << alphabet << ' ' << hwy::TargetName(best);
+    }
+    hwy::DisableTargets(0);
   }
 }
 

@@ -100,6 +100,7 @@ TEST(Csv, SettlesTheDecimalMarkFromOtherNumbers) {
 
 TEST(Csv, NamesEveryColumn) {
   EXPECT_THAT(Read(",a,a\n1,2,3\n"), ElementsAre("column_1=1 a=2 a_2=3"));
+  EXPECT_THAT(Read("a,b,\n1,2,3\n"), ElementsAre("a=1 b=2 column_3=3"));
 }
 
 TEST(Csv, RejectsBadRows) {
