@@ -1,3 +1,6 @@
+#include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 
 #include "base/error.h"
@@ -7,6 +10,27 @@ namespace quern {
 namespace {
 
 constexpr size_t kSampleBytes = 16 << 10;
+
+// Whether two names differ only in letter case, spaces and underscores.
+bool Resemble(std::string_view a, std::string_view b) {
+  const auto bare = [](std::string_view name) {
+    return absl::StrReplaceAll(name, {{" ", ""}, {"_", ""}});
+  };
+  return absl::EqualsIgnoreCase(bare(a), bare(b));
+}
+
+// A required name that is missing goes to the column that resembles it, if just one does.
+CsvTable DetectTable(std::string_view head, const FileOptions& options) {
+  CsvTable table = DetectCsv(head, options.csv);
+  for (const std::string& name : options.required) {
+    const auto resembles = std::bind_front(Resemble, name);
+    if (std::ranges::count_if(table.columns, resembles) != 1) continue;
+    *std::ranges::find_if(table.columns, resembles) = name;
+  }
+  table.format =
+      std::make_unique<CsvFormat>(table.format->dialect(), table.format->header(), table.columns);
+  return table;
+}
 
 class CsvSource final : public TextSource {
  public:
@@ -28,7 +52,7 @@ class CsvSource final : public TextSource {
     std::vector<std::string> names;
     for (size_t file = 0; file < files_.files().size(); ++file) {
       files_.ForEachHead(file, [&](std::string_view head) {
-        std::ranges::move(DetectCsv(head, options_.csv).columns, std::back_inserter(names));
+        std::ranges::move(DetectTable(head, options_).columns, std::back_inserter(names));
       });
     }
     return names;
@@ -37,7 +61,7 @@ class CsvSource final : public TextSource {
   void ReadSplit(size_t split, const TakeBatch& take) override {
     bool first_file = split == 0;
     const auto recognise = [&](std::string_view head) {
-      CsvTable table = DetectCsv(head, options_.csv);
+      CsvTable table = DetectTable(head, options_);
       if (!table.columns.empty()) RequireColumns(options_.required, table.columns);
       if (std::exchange(first_file, false)) NoteSurprises(table, head);
       format_ = std::move(table.format);
@@ -128,7 +152,9 @@ std::shared_ptr<SourceInput> MakeCsvSource(Context& context, std::vector<InputFi
   if (options.format == "tsv" && !options.csv.separator) options.csv.separator = '\t';
   if (!options.required.empty()) {
     options.csv.score = [required = options.required](std::span<const Field> cells) {
-      const auto found = [&](const std::string& name) { return FindField(cells, name) != nullptr; };
+      const auto found = [&](const std::string& name) {
+        return std::ranges::any_of(cells, std::bind_front(Resemble, name), &Field::name);
+      };
       return static_cast<int>(std::ranges::count_if(required, found));
     };
   }

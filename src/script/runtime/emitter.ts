@@ -50,7 +50,8 @@ export class Emitter extends Operator {
   private waiting: (unknown[] | undefined)[] = [];
   /**
    * Many mappers emit one value throughout, such as 1. While a key has only copies of the first
-   * value, they are just counted. A key whose values are in `waiting` has -1.
+   * value, they are just counted. A key whose values are in `waiting` has -1. With no combiner,
+   * these count the ones that `tally` has seen.
    */
   private copies = new Int32Array(1024);
   private common: unknown;
@@ -60,18 +61,26 @@ export class Emitter extends Operator {
   private ids = new Int32Array(1024);
   private readonly emit: (key: unknown, value: unknown) => void;
 
+  /** `summed` says that the values will only be added up, so that ones can go as their total. */
   constructor(
     map: Callback,
     private readonly combine: Callback | undefined,
+    summed: boolean,
   ) {
     super(map);
-    this.emit = combine
-      ? (key, value) => {
-          this.hold(this.idOf(key), value);
-        }
-      : (key, value) => {
-          this.put(this.idOf(key), value);
-        };
+    if (combine) {
+      this.emit = (key, value) => {
+        this.hold(this.idOf(key), value);
+      };
+    } else if (summed) {
+      this.emit = (key, value) => {
+        this.tally(this.idOf(key), value);
+      };
+    } else {
+      this.emit = (key, value) => {
+        this.put(this.idOf(key), value);
+      };
+    }
   }
 
   override takeKeys(): unknown {
@@ -83,19 +92,25 @@ export class Emitter extends Operator {
 
   protected begin(_task: number, room: number): undefined {
     this.room = room;
-    splitter.reset();
+    splitter.start();
     this.forget();
   }
 
   protected override *add(elements: unknown[]): Work {
     for (let next = 0; next < elements.length; ) {
-      next = splitter.during(this.short, this.keys, () => this.mapFrom(elements, next));
-      if (this.used > this.room) yield* this.end();
+      next = this.mapFrom(elements, next);
+      splitter.stopUnlessItPays();
+      if (this.used > this.room) yield* this.flush();
       else if (this.out.length > this.rows) yield;
     }
   }
 
   protected override *end(): Work {
+    splitter.stop();
+    yield* this.flush();
+  }
+
+  private *flush(): Work {
     for (let id = 0; id < this.waiting.length; id++) {
       if (this.copies[id] !== 0) this.release(id);
       if (this.out.length > this.rows) yield;
@@ -122,13 +137,12 @@ export class Emitter extends Operator {
     this.keys = [];
     this.waiting = [];
     this.known = this.used = 0;
+    splitter.use(this.short, this.keys);
   }
 
   private idOf(key: unknown): number {
-    let id = -1;
-    if (typeof key === "string" && (id = splitter.guess(key)) < 0) {
-      id = this.short.find(key, this.addKey);
-    }
+    let id = splitter.guess(key);
+    if (id < 0 && typeof key === "string") id = this.short.find(key, this.addKey);
     return id >= 0 ? id : (this.scalars.get(key) ?? this.find(key));
   }
 
@@ -147,7 +161,6 @@ export class Emitter extends Operator {
   private readonly addKey = (key: unknown): number => {
     const id = this.keys.push(key) - 1;
     this.used += KEY_BYTES;
-    if (!this.combine) return id;
     if (id === this.copies.length) this.copies = doubled(this.copies);
     this.copies[id] = 0;
     this.waiting.push(undefined);
@@ -158,6 +171,11 @@ export class Emitter extends Operator {
     const row = this.out.push(value) - 2;
     if (row === this.ids.length) this.ids = doubled(this.ids);
     this.ids[row] = id;
+  }
+
+  private tally(id: number, value: unknown): void {
+    if (value !== 1) this.put(id, value);
+    else if (++this.copies[id] === 1 << 30) this.release(id);
   }
 
   private hold(id: number, value: unknown): void {
@@ -194,13 +212,18 @@ export class Emitter extends Operator {
 
   private release(id: number): void {
     const { combine } = this;
+    if (!combine) {
+      this.put(id, this.copies[id]);
+      this.copies[id] = 0;
+      return;
+    }
     const record = current.input;
     const key = toKey(this.keys[id]);
     const values = this.waiting[id] ?? this.copiesOf(id);
     this.waiting[id] = undefined;
     this.copies[id] = 0;
     current.input = { key, values };
-    this.put(id, combine?.(key, values));
+    this.put(id, combine(key, values));
     current.input = record;
   }
 }

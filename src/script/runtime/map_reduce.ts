@@ -48,6 +48,10 @@ function refuseOtherStyles(options: Record<string, unknown>, map: Callback): voi
   }
 }
 
+function isPlainSum(reducer: ReducerData | undefined): boolean {
+  return reducer?.kind === "sum" && reducer.input?.kind === "path" && reducer.input.path.length === 0;
+}
+
 function addStep(plan: Plan, given: unknown): Plan {
   const options = checkOptions(given, OPTIONS, "mapReduce");
   const optional = <T>(name: string, convert: (value: unknown, owner: string) => T) => {
@@ -70,7 +74,7 @@ function addStep(plan: Plan, given: unknown): Plan {
   const step = {
     kind: "mapReduce",
     accessor: { kind: "callback", callback: map } as const,
-    operator: new Emitter(map, functionOf(combiner)),
+    operator: new Emitter(map, functionOf(combiner), !order && isPlainSum(combiner ?? reducer)),
     reduce_operator: reduce && new KeyReducer(reduce),
     combiner: repeated ? undefined : combiner,
     reducers: [repeated ? combiner : reducer].filter((each) => each !== undefined),

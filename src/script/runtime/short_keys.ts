@@ -1,8 +1,13 @@
 // A Map hashes each new string in a call to C++, and then compares it with one elsewhere on the
 // heap. Most keys are short, and this finds those several times faster.
 
-/** With a leading 1 to mark its length, a string of this many bytes fits three 32-bit words. */
-export const LONGEST = 11;
+/** A string is three little-endian words: its bytes, zeros, and last its length plus 1. */
+const LONGEST = 11;
+/** For each length, the bits of the three words that the bytes fill. */
+const MASKS = Int32Array.from({ length: 3 * (LONGEST + 1) }, (_, i) => {
+  const bytes = Math.floor(i / 3) - 4 * (i % 3);
+  return 2 ** (8 * Math.min(Math.max(bytes, 0), 4)) - 1;
+});
 const FIRST_BITS = 6;
 
 /** Numbers for strings of up to LONGEST Latin-1 characters. */
@@ -15,17 +20,18 @@ export class ShortKeys {
   /** `add` gives the number of a string that is new. Returns -1 for one that is not short. */
   find(key: string, add: (key: string) => number): number {
     if (key.length > LONGEST) return -1;
-    let low = 1;
+    let low = 0;
     let middle = 0;
     let high = 0;
     let all = 0;
-    for (let i = 0; i < key.length; i++) {
+    for (let i = key.length - 1; i >= 0; i--) {
       const unit = key.charCodeAt(i);
       all |= unit;
       high = (high << 8) | (middle >>> 24);
       middle = (middle << 8) | (low >>> 24);
       low = (low << 8) | unit;
     }
+    high |= (key.length + 1) << 24;
     if (all > 0xff) return -1;
     const at = this.probe(low, middle, high);
     const found = this.slots[at + 3];
@@ -36,9 +42,15 @@ export class ShortKeys {
     return number;
   }
 
-  /** The number of the string that `find` would make these words of, or -1. */
-  lookUp(low: number, middle: number, high: number): number {
-    return this.slots[this.probe(low, middle, high) + 3] - 1;
+  /** The number of the string with these bytes, or -1. `view` has 12 bytes from `start`. */
+  lookUp(view: DataView, start: number, length: number): number {
+    if (length > LONGEST) return -1;
+    const at = this.probe(
+      view.getInt32(start, true) & MASKS[3 * length],
+      view.getInt32(start + 4, true) & MASKS[3 * length + 1],
+      (view.getInt32(start + 8, true) & MASKS[3 * length + 2]) | ((length + 1) << 24),
+    );
+    return this.slots[at + 3] - 1;
   }
 
   /** The slot that has these words, or else the free one where they belong. */
