@@ -1,5 +1,6 @@
 #include "cli/output_file.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -13,7 +14,11 @@ namespace quern {
 namespace fs = std::filesystem;
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
-  if (path_ == "-") return;
+  if (path_ == "-") {
+    // A larger pipe wakes its reader less often. This fails harmlessly on anything else.
+    fcntl(descriptor(), F_SETPIPE_SZ, 1 << 20);
+    return;
+  }
   const fs::file_status old = fs::status(path_);
   // These name a descriptor, whose file must not be replaced even if it is a regular one.
   const bool descriptor = path_.starts_with("/dev/std") || path_.starts_with("/dev/fd/");
