@@ -9,6 +9,14 @@ namespace {
 
 bool ByUser(const Scan& scan) { return scan.by_user || scan.table == Table::kPeople; }
 
+// A batch of users costs something for each segment, so it grows with their number.
+uint64_t UserBatchRows(const Scan& scan, size_t lists) {
+  constexpr uint64_t kListsPerBatch = 6;
+  constexpr uint64_t kMostRows = 64 << 10;
+  const uint64_t grown = std::min(scan.batch_rows * (lists / kListsPerBatch), kMostRows);
+  return std::max<uint64_t>(scan.batch_rows, grown);
+}
+
 class StorageCursor final : public Cursor {
  public:
   StorageCursor(const StoredSnapshot& snapshot, const Scan& scan, const Split& split)
@@ -58,7 +66,8 @@ class UserCursor final : public Cursor {
         table_(scan.table),
         choose_users_(scan.choose_users),
         gather_(snapshot.GatherFor(scan)),
-        ends_(CutUsers(gather_.lists(), split.begin, split.end, scan.batch_rows)),
+        ends_(CutUsers(gather_.lists(), split.begin, split.end,
+                       UserBatchRows(scan, gather_.lists().size()))),
         first_(split.begin) {}
 
   std::optional<RowBatch> Next() override {
