@@ -3,11 +3,10 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
-#include <bit>
 #include <optional>
 
 #include "exec/aggregates/aggregate.h"
-#include "shuffle/counted_runs.h"
+#include "shuffle/ranked_numbers.h"
 
 namespace quern {
 namespace {
@@ -16,32 +15,6 @@ namespace {
 uint64_t RankOf(double percentile, uint64_t total) {
   return static_cast<uint64_t>(
       std::ceil(percentile * static_cast<double>(total) / 100 * (1 - 1e-15)));
-}
-
-constexpr uint64_t kSign = uint64_t{1} << 63;
-
-// Adds a number under bytes that order as numbers do.
-void AddToRun(CountedRuns& runs, double number, uint64_t count) {
-  const auto bits = std::bit_cast<uint64_t>(number);
-  const uint64_t key = __builtin_bswap64((bits & kSign) != 0 ? ~bits : bits | kSign);
-  runs.Add({reinterpret_cast<const char*>(&key), sizeof key}, count);
-}
-
-std::vector<double> PercentilesOf(const CountedRuns& runs, const std::vector<double>& percentiles) {
-  std::vector<uint64_t> ranks(percentiles.size());
-  std::ranges::transform(percentiles, ranks.begin(),
-                         [&](double p) { return RankOf(p, runs.total()); });
-  std::vector<double> results(runs.total() > 0 ? ranks.size() : 0);
-  uint64_t below = 0;
-  runs.ForEach([&](std::string_view key, uint64_t count) {
-    for (size_t i = 0; i < ranks.size(); ++i) {
-      if (ranks[i] <= below || ranks[i] > below + count) continue;
-      const uint64_t bits = __builtin_bswap64(Decode<uint64_t>(key));
-      results[i] = std::bit_cast<double>((bits & kSign) != 0 ? bits ^ kSign : ~bits);
-    }
-    below += count;
-  });
-  return results;
 }
 
 // A group's numbers. Measurements repeat a lot, so those of a large group become counts.
@@ -88,12 +61,16 @@ class Sample {
     return results;
   }
 
-  void Spill(CountedRuns& runs) {
+  void Spill(RankedNumbers& spilled) {
     Sort();
-    for (const double number : numbers_) AddToRun(runs, number, 1);
-    runs.EndRun();
-    for (const Counted& entry : counted_) AddToRun(runs, entry.number, entry.count);
-    runs.EndRun();
+    spilled.Add(numbers_);
+    std::vector<double> numbers;
+    std::vector<uint64_t> totals;
+    for (const Counted& entry : counted_) {
+      numbers.push_back(entry.number);
+      totals.push_back(entry.count + (totals.empty() ? 0 : totals.back()));
+    }
+    spilled.Add(numbers, totals);
   }
 
  private:
@@ -186,7 +163,7 @@ class Sample {
 class PercentileAggregate : public Aggregate {
  public:
   PercentileAggregate(Context& context, const Reducer& reducer, uint32_t input)
-      : folder_(context.environment().block_folder),
+      : folder_(context.environment().temporary_folder),
         percentiles_(reducer.percentiles),
         as_list_(reducer.kind == Reducer::Kind::kPercentiles),
         input_(input),
@@ -248,9 +225,9 @@ class PercentileAggregate : public Aggregate {
     for (size_t row = 0; row < groups.size(); ++row) {
       Sample sample = std::move(samples_[groups[row]]);
       present.codes[row] =
-          sample.weight() > 0 || (spilled_ && spilled_->total() > 0) ? kTrueCode : kFalseCode;
+          sample.weight() > 0 || (spilled_ && spilled_->size() > 0) ? kTrueCode : kFalseCode;
       const std::vector<double> results =
-          spilled_ ? PercentilesOf(*spilled_, percentiles_) : sample.Percentiles(percentiles_);
+          spilled_ ? SpilledPercentiles() : sample.Percentiles(percentiles_);
       for (size_t i = 0; i < results.size(); ++i) {
         vectors[i].codes[row] = kNumberCode;
         vectors[i].numbers[row] = results[i];
@@ -261,6 +238,15 @@ class PercentileAggregate : public Aggregate {
   }
 
  private:
+  std::vector<double> SpilledPercentiles() const {
+    std::vector<double> results;
+    for (const double percentile : percentiles_) {
+      const uint64_t total = spilled_.value().size();
+      if (total > 0) results.push_back(spilled_->AtRank(RankOf(percentile, total)));
+    }
+    return results;
+  }
+
   std::string folder_;
   std::vector<double> percentiles_;
   bool as_list_;
@@ -268,7 +254,7 @@ class PercentileAggregate : public Aggregate {
   uint32_t present_;
   std::vector<Shape> outputs_;
   std::vector<Sample> samples_;
-  std::optional<CountedRuns> spilled_;
+  std::optional<RankedNumbers> spilled_;
 };
 
 }  // namespace

@@ -9,7 +9,7 @@
 #include "exec/aggregates/aggregate.h"
 #include "exec/columns/column_store.h"
 #include "exec/columns/value_index.h"
-#include "shuffle/counted_runs.h"
+#include "shuffle/distinct_keys.h"
 
 namespace quern {
 namespace {
@@ -68,17 +68,15 @@ class UniqueAggregate : public Aggregate {
                                                             : ToJson(value)));
     }
     Forget();
-    std::ranges::sort(keys);
-    if (!spilled_) spilled_.emplace(context_.environment().block_folder);
-    for (const std::string& key : keys) spilled_->Add(key, 1);
-    spilled_->EndRun();
+    if (!spilled_) spilled_.emplace(context_.environment().temporary_folder);
+    spilled_->Add(std::move(keys));
   }
 
   void Finish(Indexes groups, ColumnBatch& out) override {
     Vector counts{.numbers = Buffer<double>(groups.size(), 0.0)};
     if (spilled_) {
       Spill(groups[0]);
-      spilled_->ForEach([&](std::string_view /*key*/, uint64_t /*count*/) { ++counts.numbers[0]; });
+      counts.numbers[0] = static_cast<double>(spilled_->Count());
     }
     for (size_t row = 0; row < groups.size(); ++row) {
       counts.numbers[row] += static_cast<double>(PairsOf(groups[row]).size());
@@ -132,7 +130,7 @@ class UniqueAggregate : public Aggregate {
   // Each is a group and a value. The first `compacted_` are ascending and distinct.
   mutable Buffer<uint64_t> pairs_;
   mutable size_t compacted_ = 0;
-  std::optional<CountedRuns> spilled_;
+  std::optional<DistinctKeys> spilled_;
 };
 
 }  // namespace

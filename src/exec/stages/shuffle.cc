@@ -46,14 +46,27 @@ void Shuffle::Start(const TaskInput& task, BlockSink& out) {
   verdicts_ = task.verdicts;
   out_ = &out;
   gauge_.Start();
+  unweighed_rows_ = 0;
   Clear(verdicts_);
 }
 
 void Shuffle::Add(ColumnBatch& batch) {
   Hold(batch);
-  if (!gauge_.Full()) return;
-  Flush(/*spilling=*/true);
-  gauge_.Emptied();
+  if (gauge_.Full()) {
+    Flush(/*spilling=*/true);
+    gauge_.Emptied();
+  } else if (HasHeavyEntry(batch.size())) {
+    Flush(/*spilling=*/true);
+  }
+}
+
+// An entry is never cut into blocks, and is copied more than once on its way.
+bool Shuffle::HasHeavyEntry(uint32_t added_rows) {
+  const uint64_t most = context_.environment().memory / 128;
+  unweighed_rows_ += added_rows;
+  if (KeepsTies() || unweighed_rows_ < most) return false;
+  unweighed_rows_ = 0;
+  return std::ranges::any_of(Weights(), [most](uint64_t weight) { return weight >= most; });
 }
 
 void Shuffle::Finish() { Flush(/*spilling=*/false); }

@@ -66,6 +66,7 @@ class Shuffle : public StageOutput, public StageInput {
   virtual void Write(Indexes entries, ByteWriter& out) = 0;
 
  private:
+  bool HasHeavyEntry(uint32_t added_rows);
   void Flush(bool spilling);
   Block MakeBlock(Indexes entries, uint64_t weight);
 
@@ -73,6 +74,7 @@ class Shuffle : public StageOutput, public StageInput {
   MemoryGauge gauge_;
   Verdicts verdicts_;
   BlockSink* out_ = nullptr;
+  uint64_t unweighed_rows_ = 0;
 };
 
 }  // namespace quern

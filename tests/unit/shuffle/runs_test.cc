@@ -1,13 +1,14 @@
 #include "shuffle/runs.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
 
-#include "shuffle/counted_runs.h"
+#include "shuffle/distinct_keys.h"
+#include "shuffle/ranked_numbers.h"
 
 namespace quern {
 namespace {
@@ -62,24 +63,25 @@ RC_GTEST_PROP(Runs, MergesCoverAllBlocksInOrder, ()) {
   RC_ASSERT(parts.empty() || next == blocks.data() + blocks.size());
 }
 
-TEST(CountedRuns, MergesRunsOfManyBlocks) {
-  const auto folder = std::filesystem::temp_directory_path() / ("quern-" + RandomName());
-  std::map<std::string, uint64_t> expected;
-  std::vector<std::pair<const std::string, uint64_t>> merged;
-  {
-    CountedRuns runs(folder);
-    for (const int step : {2, 3, 10'000}) {
-      for (int number = 0; number < 10'000; number += step) {
-        runs.Add(fmt::format("{:05}", number), step);
-        expected[fmt::format("{:05}", number)] += step;
-      }
-      runs.EndRun();
-    }
-    runs.EndRun();
-    runs.ForEach([&](std::string_view key, uint64_t count) { merged.emplace_back(key, count); });
+TEST(DistinctKeys, CountsAcrossRunsOfManyChunks) {
+  DistinctKeys keys(std::filesystem::temp_directory_path());
+  keys.Add({});
+  EXPECT_EQ(keys.Count(), 0);
+  for (const int step : {2, 3}) {
+    std::vector<std::string> run = {""};
+    for (int number = 0; number < 12'000; number += step) run.push_back(std::to_string(number));
+    keys.Add(run);
   }
-  EXPECT_TRUE(std::ranges::equal(merged, expected));
-  EXPECT_TRUE(std::filesystem::remove(folder));
+  EXPECT_EQ(keys.Count(), 6000 + 4000 - 2000 + 1);
+}
+
+TEST(RankedNumbers, FindsEachRankAcrossPlainAndCountedRuns) {
+  RankedNumbers numbers(std::filesystem::temp_directory_path());
+  numbers.Add(std::vector{-1e300, -0.5, 0.0, 7.25});
+  numbers.Add(std::vector{-0.5, 1e-310, 9.0}, std::vector<uint64_t>{2, 3, 5});
+  const std::vector expected = {-1e300, -0.5, -0.5, -0.5, 0.0, 1e-310, 7.25, 9.0, 9.0};
+  ASSERT_EQ(numbers.size(), expected.size());
+  for (size_t i = 0; i < expected.size(); ++i) EXPECT_EQ(numbers.AtRank(i + 1), expected[i]);
 }
 
 }  // namespace
