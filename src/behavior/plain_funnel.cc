@@ -48,7 +48,8 @@ void AttemptPlainFunnel(const FunnelRules& rules, Timeline& events, Indexes user
 
   Buffer<StepReached> tied;
   size_t next = 0;
-  for (uint8_t position = 1; position < rules.steps.size(); ++position) {
+  for (size_t step = 1; step < rules.steps.size(); ++step) {
+    const auto position = static_cast<uint8_t>(step);
     const uint32_t mark = rules.steps[position];
     const size_t end = count;
     steps.resize(end + (end - next));

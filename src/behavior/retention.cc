@@ -73,15 +73,14 @@ class RetentionPeriods {
 
   int64_t Index(double time) const {
     if (!months_) return Floor((time - origin_) / length_);
-    using namespace std::chrono;
-    const year_month_day date{sys_days(days(Floor(time / kDayMs)))};
+    const std::chrono::year_month_day date{
+        std::chrono::sys_days(std::chrono::days(Floor(time / kDayMs)))};
     return int64_t{static_cast<int>(date.year())} * 12 + static_cast<unsigned>(date.month()) - 1;
   }
 
   double Start(int64_t index) const {
     if (!months_) return origin_ + static_cast<double>(index) * length_;
-    using namespace std::chrono;
-    const sys_days first = (year(0) / January + months(index)) / 1;
+    const std::chrono::sys_days first = (std::chrono::year(0) / 1 + std::chrono::months(index)) / 1;
     return static_cast<double>(first.time_since_epoch().count() * kDayMs);
   }
 

@@ -83,7 +83,7 @@ class SqliteSource final : public SourceInput {
   SqliteSource(Context& context, InputFile file, const std::string& table, const Usage& usage)
       : file_(std::move(file)), table_(table), database_(file_), columns_(context) {
     const std::string name = Quoted(table, "'");
-    const std::vector<std::string> all =
+    std::vector<std::string> all =
         database_.Texts("SELECT name FROM pragma_table_xinfo(" + name + ") WHERE hidden != 1");
     if (all.empty()) {
       throw Error(ErrorCode::kBadInput, "{} has no table '{}'. Its tables are {}", file_.name,

@@ -110,9 +110,9 @@ DecimalMark MarkOf(std::string_view text) {
 void TypeRareCell(DecimalMark mark, Field& cell) {
   cell.number = 0;
   const std::string_view text = Trim(cell.text);
-  if (text.empty()) {
-    cell.kind = Field::Kind::kString;
-  } else if (const std::optional<double> number = ParseNumber(text, mark)) {
+  cell.kind = Field::Kind::kString;
+  if (text.empty()) return;
+  if (const std::optional<double> number = ParseNumber(text, mark)) {
     cell = {cell.name, Field::Kind::kNumber, text, *number};
   } else if (const std::optional<double> debit = ParseDebit(text, mark)) {
     cell = {cell.name, Field::Kind::kNumber, text, *debit};
@@ -120,8 +120,6 @@ void TypeRareCell(DecimalMark mark, Field& cell) {
     cell.kind = Field::Kind::kTrue;
   } else if (text.size() == 5 && absl::EqualsIgnoreCase(text, "false")) {
     cell.kind = Field::Kind::kFalse;
-  } else {
-    cell.kind = Field::Kind::kString;
   }
 }
 

@@ -67,7 +67,7 @@ class RuleTrie {
   };
   struct Walk;
 
-  void Visit(uint32_t node, Indexes rest, Walk& walk) const;
+  void Visit(uint32_t index, Indexes rest, Walk& walk) const;
 
   uint32_t item_count_;
   std::vector<Node> nodes_;

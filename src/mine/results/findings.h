@@ -30,7 +30,7 @@ struct Finding {
 
   static constexpr size_t kHeader = 5;
 
-  void AppendTo(Buffer<uint32_t>& words) const;
+  void AppendTo(Buffer<uint32_t>& out) const;
   static Finding At(const uint32_t* words) {
     const uint32_t* const items = words + kHeader;
     return {{items, words[0]}, {items + words[0], words[1]}, words[2], words[3], words[4]};

@@ -58,13 +58,10 @@ Lines Read(const std::string& text, const std::optional<std::string>& encoding =
 }
 
 TEST(Csv, ReadsWhatSpreadsheetsSave) {
-  for (const char* text :
-       {"a,b\nx,1.5",
-        "\xEF\xBB\xBF"
-        "a,b\r\nx,1.5\r\n",
-        "a,b\rx,1.5\r", "a;b\nx;1,5\n", "a\tb\nx\t1.5\n", "a|b\nx|1.5\n", "a, b\nx, 1.5\n",
-        "a,b,,\nx,1.5,,\n", "Sales, 2024\n\na,b\n,\nx,1.5\n\na,b\n", "sep=;\na;b\nx;1.5\n",
-        "\"a\",\"b\"\n\"x\",\"1.5\"\n"}) {
+  for (const char* text : {"a,b\nx,1.5", "\uFEFFa,b\r\nx,1.5\r\n", "a,b\rx,1.5\r", "a;b\nx;1,5\n",
+                           "a\tb\nx\t1.5\n", "a|b\nx|1.5\n", "a, b\nx, 1.5\n", "a,b,,\nx,1.5,,\n",
+                           "Sales, 2024\n\na,b\n,\nx,1.5\n\na,b\n", "sep=;\na;b\nx;1.5\n",
+                           "\"a\",\"b\"\n\"x\",\"1.5\"\n"}) {
     EXPECT_THAT(Read(text), ElementsAre("a=<x> b=1.5")) << text;
   }
 }

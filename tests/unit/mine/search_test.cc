@@ -184,7 +184,9 @@ TEST(RuleTrieTest, AgreesWithAScanOfTheRules) {
   // By antecedent and consequent. Every antecedent has a count of 50.
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> counts;
   while (counts.size() < 300) {
-    const uint32_t antecedent = 1U << random() % kItems | (random() & random() & random() & 0xFFF);
+    uint32_t rare = 0xFFF;
+    for (int draw = 0; draw < 3; ++draw) rare &= random();
+    const uint32_t antecedent = 1U << random() % kItems | rare;
     counts[{antecedent, random() % (kItems - 2)}] = 1 + random() % 50;
   }
   RuleList rules;

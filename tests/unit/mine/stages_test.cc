@@ -35,7 +35,9 @@ class StagesTest : public testing::TestWithParam<int> {
     AddMining(extensions_);
     std::mt19937 random(GetParam());
     for (size_t left = 5 + random() % 40; left > 0; --left) {
-      const uint32_t basket = (random() | (random() & random())) % kSets;
+      const uint32_t half = random();
+      const uint32_t quarter = half & random();
+      const uint32_t basket = (random() | quarter) % kSets;
       baskets_.push_back(ItemsOf(basket));
       for (uint32_t set = 0; set < kSets && basket != 0; ++set)
         counts_[set] += (set & ~basket) == 0;
