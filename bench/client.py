@@ -48,7 +48,10 @@ class Server:
 def serve(quern: Quern) -> Iterator[Server]:
     log = quern.store.with_suffix(".log")
     command = quern.command("serve", "--port", "0", "--secret", SECRET)
-    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
+    with (
+        log.open("w") as output,
+        subprocess.Popen(command, stdout=output, stderr=output) as process,
+    ):
         try:
             while not (address := log.read_text().partition("http://")[2]).endswith("\n"):
                 if process.poll() is not None:

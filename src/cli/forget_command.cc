@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/import_flags.h"
 #include "cli/interrupt.h"
+#include "ingest/pull.h"
 #include "ingest/rejected_rows.h"
 #include "ingest/scrubber.h"
 #include "store/erasure.h"
@@ -31,6 +32,7 @@ class ForgetCommand : public Command {
         EraseUsers(directory, ids, Resources::Of(memory_, threads_), ThrowIfInterrupted);
     ids.insert(ids.end(), erased.ids.begin(), erased.ids.end());
     EraseRejectedRows(directory, ids);
+    RemoveAbandonedDownload(LocalFileSystem(), store_);
     fmt::print(stderr, "Erased {} and {}, of {}.\n", Counted(erased.events, "event"),
                Counted(erased.profiles, "profile"), Counted(erased.ids.size(), "id"));
     std::erase_if(users_, [&](const std::string& user) {

@@ -12,6 +12,9 @@
 namespace quern {
 namespace {
 
+constexpr const char* kDownloadName = "/pull.download";
+constexpr const char* kLockName = "/pull.lock";
+
 int64_t Now() {
   return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
 }
@@ -87,13 +90,13 @@ class Puller {
         import_(std::move(import)),
         listener_(listener),
         state_path_(fmt::format("{}/pull-{}.json", directory.path(), options.account.project)),
-        download_(directory.path() + "/pull.download"),
+        download_(directory.path() + kDownloadName),
         api_(options.account, fs_, download_, listener) {}
 
   ImportSummary Run() && {
     if (!options_.no_events && !options_.from && !fs_.Status(state_path_)) ThrowNoStart();
     fs_.MakeDirectory(directory_.path());
-    const std::string lock_path = directory_.path() + "/pull.lock";
+    const std::string lock_path = directory_.path() + kLockName;
     fs_.Create(lock_path);
     const std::unique_ptr<FileLock> lock = fs_.Lock(lock_path, LockMode::kExclusiveIfFree);
     if (!lock) throw Error(ErrorCode::kIo, "another pull is writing to {}", directory_.path());
@@ -218,6 +221,11 @@ ImportSummary Pull(FileSystem& fs, const std::string& directory, const PullOptio
                 "give the project's id, which is a number, with --project or $MIXPANEL_PROJECT_ID");
   }
   return Puller({fs, directory}, options, std::move(import), listener).Run();
+}
+
+void RemoveAbandonedDownload(FileSystem& fs, const std::string& directory) {
+  const auto lock = fs.Lock(directory + kLockName, LockMode::kExclusiveIfFree);
+  if (lock) fs.Remove(directory + kDownloadName);
 }
 
 }  // namespace quern

@@ -82,3 +82,12 @@ test("forget finds a hashed id, and fails for an unknown one", async () => {
   assert.deepEqual(await query("Events().map(e => e.name)"), ["land"]);
   assert.equal((await run(["forget", "member-1"])).status, 1);
 });
+
+test("forget removes what a killed pull had downloaded", async () => {
+  const store = newFolder();
+  await quern(["import", "--store", store, sample("identity.jsonl")]);
+  fs.writeFileSync(path.join(store, "pull.lock"), "");
+  fs.copyFileSync(sample("identity.jsonl"), path.join(store, "pull.download"));
+  assert.equal((await quern(["forget", "--store", store, "member-1"])).status, 0);
+  assert.ok(!fs.existsSync(path.join(store, "pull.download")));
+});

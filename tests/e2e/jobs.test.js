@@ -132,3 +132,25 @@ test("partitions become files, each in key order", async () => {
   const texts = parts.sort().map((name) => fs.readFileSync(path.join(cwd, "out", name), "utf8"));
   assert.deepEqual(texts, ["0\n1\n2\n", "", "3\n4\n5\n6\n7\n"]);
 });
+
+test("a checkpoint refuses a file that a reader opened and that has changed", async () => {
+  const cwd = newFolder();
+  fs.writeFileSync(path.join(cwd, "in.txt"), "a\n");
+  const reader = 'quern.reader({splits: ["in.txt"], read: name => quern.open(name).lines()})';
+  const failing = script(`${reader}.sortAsc().map(() => missing)`);
+  const attempt = () => quern(run(failing, "--checkpoint", "saved"), { cwd });
+  assert.match((await attempt()).stderr, /missing is not defined/);
+  fs.appendFileSync(path.join(cwd, "in.txt"), "b\n");
+  assert.match((await attempt()).stderr, /the input .*in\.txt has changed/);
+});
+
+test("a streaming job resumes without running its mappers again", async () => {
+  const cwd = newFolder();
+  fs.writeFileSync(path.join(cwd, "in.txt"), "b\na\n");
+  const commands = ["--mapper", "echo >> runs; cat", "--reducer", "test -e ready && cat"];
+  const attempt = () => quern(["stream", "in.txt", ...commands, "--checkpoint", "saved"], { cwd });
+  assert.equal((await attempt()).status, 1);
+  fs.writeFileSync(path.join(cwd, "ready"), "");
+  assert.equal((await attempt()).stdout, "a\nb\n");
+  assert.equal(fs.readFileSync(path.join(cwd, "runs"), "utf8"), "\n");
+});

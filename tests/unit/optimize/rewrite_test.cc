@@ -33,11 +33,11 @@ TEST(Presence, IsReadFromTheValueOfAStoredProperty) {
 
 TEST(Guard, IsTheLeadingTestsOfColumnsWithFewValues) {
   const std::initializer_list<Case> cases = {
-      {"{name}", "@e => e.name == 'a' && e.properties.price > 10"},
+      {"{name}", "@e => e.name == 'a' && e.properties.price * 2 > 10"},
       {"{name}", "@e => e.name != 'a' && e.name != 'b' && /x/.test(e.properties.url)"},
       {"{name, properties: {a}}", "@e => e.name == 'a' && e.properties.a && Math.random() < 0.5"},
       {"{properties: {a}}",
-       "@function(e) { var p = e.properties; if (!p.a) return false; return e.time > 5 }"},
+       "@function(e) { var p = e.properties; if (!p.a) return false; return e.time % 2 > 0 }"},
       {"{name}", "@function(e) { if (e.name == 'a') { console.log(e); return true } }"},
       {"none", "@e => e.name == 'a' || e.time > 5"},
       {"none", "@e => e.name != 'a' && e.name != 'b'"},
@@ -49,6 +49,13 @@ TEST(Guard, IsTheLeadingTestsOfColumnsWithFewValues) {
     const auto guard = Analyse("fc", Query(test.callbacks, test.prelude)).callbacks[0].guard;
     EXPECT_EQ(guard ? guard->input.ToString() : "none", test.expected) << test.callbacks;
   }
+}
+
+TEST(Guard, IsNotNeededWhereTheScanDecidesAlone) {
+  const CallbackFacts facts =
+      Analyse("fc", Query("@e => e.name == 'a' && e.properties.price > 10")).callbacks[0];
+  EXPECT_TRUE(facts.only_tests);
+  EXPECT_FALSE(facts.guard);
 }
 
 TEST(Memo, WrapsCostlyFunctionsOfOneTimeOrString) {
@@ -76,7 +83,7 @@ TEST(Memo, LeavesWhatIsCheapOrVariesOrFitsATable) {
            "@e => [e.time, e.name.split('/')]",
            "@e => { try { return [new Date(e.time).toDateString()] } catch (x) { return x } }",
        }) {
-    EXPECT_EQ(Analyse("m", Query(callback)).script, std::nullopt) << callback;
+    EXPECT_EQ(Analyse("m", Query(callback)).callbacks[0].tabulated_parts, 0) << callback;
   }
 }
 
