@@ -78,4 +78,9 @@ std::string FormatIso(int64_t milliseconds) {
                      milliseconds - FloorDivide(milliseconds, 1000) * 1000);
 }
 
+int64_t CurrentTime() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
+}
+
 }  // namespace quern

@@ -27,4 +27,7 @@ std::string FormatDateTime(int64_t milliseconds);
 // YYYY-MM-DD.
 std::string FormatDate(int64_t milliseconds);
 
+// UTC milliseconds.
+int64_t CurrentTime();
+
 }  // namespace quern

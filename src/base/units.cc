@@ -74,4 +74,8 @@ std::string FormatDuration(std::chrono::milliseconds duration) {
 
 std::string FormatCount(uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
+std::string Counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", FormatCount(count), noun, count == 1 ? "" : "s");
+}
+
 }  // namespace quern

@@ -23,4 +23,7 @@ std::string FormatDuration(std::chrono::milliseconds duration);
 // Such as "1,234,567".
 std::string FormatCount(uint64_t count);
 
+// Such as "1 row" or "1,234 rows".
+std::string Counted(uint64_t count, std::string_view noun);
+
 }  // namespace quern

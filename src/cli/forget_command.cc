@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/units.h"
 #include "cli/command.h"
 #include "cli/import_flags.h"
 #include "cli/interrupt.h"

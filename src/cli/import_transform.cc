@@ -1,8 +1,8 @@
 #include "cli/import_transform.h"
 
-#include <chrono>
 #include <memory>
 
+#include "base/datetime.h"
 #include "base/display.h"
 #include "cli/interrupt.h"
 #include "query/query.h"
@@ -43,11 +43,8 @@ std::string ReadScript(const std::string& path) {
 }  // namespace
 
 RecordTransform LoadTransform(const std::string& path, uint64_t memory) {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  const QuerySpec common = {.script = ReadScript(path),
-                            .script_name = path,
-                            .now = now / std::chrono::milliseconds(1),
-                            .optimize = false};
+  const QuerySpec common = {
+      .script = ReadScript(path), .script_name = path, .now = CurrentTime(), .optimize = false};
   // Each of the import's threads runs queries of its own, on one worker.
   PoolOptions options = {.width = 1, .keep_warm = true};
   if (memory != 0) options.worker_memory = std::max<uint64_t>(memory / UsableCores(), 256 << 20);

@@ -77,6 +77,12 @@ void ExitIfInterrupted() {
   std::_Exit(128 + signal);  // The first process of a container cannot signal itself.
 }
 
+std::filesystem::path MakeTemporaryFolder() {
+  std::string name = std::filesystem::temp_directory_path() / "quern-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) ThrowErrno("cannot make a temporary folder " + name);
+  return name;
+}
+
 ScratchPath::ScratchPath(std::filesystem::path path) : path_(std::move(path)) {
   const std::scoped_lock lock(state.mutex);
   state.scratch.insert(path_);

@@ -28,6 +28,9 @@ void ThrowIfInterrupted();
 // Ends the program by the signal that came, if one did.
 void ExitIfInterrupted();
 
+// Makes a new folder under $TMPDIR, for a ScratchPath.
+std::filesystem::path MakeTemporaryFolder();
+
 // A file or folder that is removed with this object, or when a signal ends the program.
 class ScratchPath {
  public:

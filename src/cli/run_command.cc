@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 
 #include "cli/import_flags.h"
 #include "cli/run_on_store.h"
@@ -24,9 +23,7 @@ class RunCommand : public RunOnStore {
     if (script_.reads_standard_input() && std::ranges::count(data_, "-") > 0) {
       throw Error(ErrorCode::kUsage, "the script and the data cannot both be standard input");
     }
-    std::string folder = std::filesystem::temp_directory_path() / "quern-XXXXXX";
-    if (mkdtemp(folder.data()) == nullptr) ThrowErrno("cannot make a temporary store " + folder);
-    const ScratchPath scratch(folder);
+    const ScratchPath scratch(MakeTemporaryFolder());
     temporary_store_ = scratch.path() / "store";
     RunOnStore::Run();
   }

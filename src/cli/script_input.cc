@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/datetime.h"
 #include "base/file_system.h"
 #include "base/json.h"
 #include "formats/time_text.h"

@@ -32,11 +32,7 @@ SpooledInputs::SpooledInputs(std::vector<std::string> paths) : paths_(std::move(
   for (size_t i = 0; i < paths_.size(); ++i) {
     std::string& path = paths_[i];
     if (!IsStream(path)) continue;
-    if (!folder_) {
-      std::string name = std::filesystem::temp_directory_path() / "quern-XXXXXX";
-      if (mkdtemp(name.data()) == nullptr) ThrowErrno("cannot make a temporary folder " + name);
-      folder_.emplace(name);
-    }
+    if (!folder_) folder_.emplace(MakeTemporaryFolder());
     const std::string copy = folder_->path() / fmt::format("input-{}", i + 1);
     Copy(std::exchange(path, copy), copy);
   }

@@ -16,10 +16,6 @@ uint64_t Whole(const Value& object, std::string_view name) {
   return static_cast<uint64_t>(object.Member(name).number());
 }
 
-std::string Counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", FormatCount(count), noun, count == 1 ? "" : "s");
-}
-
 std::string LineOf(const Value& object) {
   const uint64_t line = Whole(object, "line");
   return line == 0 ? "" : fmt::format(" (line {})", line);

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "base/parallel.h"
+#include "base/units.h"
 #include "ingest/file_stage.h"
 #include "ingest/input_files.h"
 #include "ingest/load.h"

@@ -90,9 +90,6 @@ struct ImportSummary {
   std::string Text() const;
 };
 
-// Such as "1 row" or "1,234 rows".
-std::string Counted(uint64_t count, std::string_view noun);
-
 // Adds all of `paths` to the store in `directory`, which is created if need be. A path is a file, a
 // folder, or "-" for standard input. Once this returns, the data survives a power cut. If it
 // throws, the store holds none of the input and no file is left behind; only after a kIo error in

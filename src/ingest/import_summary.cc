@@ -9,10 +9,6 @@
 
 namespace quern {
 
-std::string Counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", FormatCount(count), noun, count == 1 ? "" : "s");
-}
-
 void ImportSummary::Add(const ImportSummary& later) {
   for (const auto count : {&ImportSummary::files, &ImportSummary::rows, &ImportSummary::events,
                            &ImportSummary::profiles, &ImportSummary::duplicates,

@@ -7,6 +7,7 @@
 #include "base/datetime.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "base/units.h"
 #include "store/transaction.h"
 
 namespace quern {
@@ -14,10 +15,6 @@ namespace {
 
 constexpr const char* kDownloadName = "/pull.download";
 constexpr const char* kLockName = "/pull.lock";
-
-int64_t Now() {
-  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
-}
 
 int64_t WholeNumber(const Value& value) {
   return value.is(Value::Kind::kNumber) ? static_cast<int64_t>(value.number()) : 0;
@@ -117,7 +114,7 @@ class Puller {
 
   void Resume() {
     if (fs_.Status(state_path_)) state_ = PullState::Parse(fs_.Map(state_path_)->bytes());
-    if (state_.began == 0) state_.began = Now();
+    if (state_.began == 0) state_.began = CurrentTime();
     if (!state_.hash.empty() && state_.keyed == import_.hash_key.empty()) {
       throw Error(ErrorCode::kUsage,
                   "earlier pulls were hashed {} $QUERN_HASH_KEY, so this one must be",
@@ -154,7 +151,7 @@ class Puller {
     const auto found = state_.days.find(day);
     if (found == state_.days.end()) return true;
     // What an unfinished pull got is fresh enough, unless that was long ago.
-    if (found->second >= state_.began && found->second > Now() - kDayMs / 2) return false;
+    if (found->second >= state_.began && found->second > CurrentTime() - kDayMs / 2) return false;
     const int64_t settled = day + int64_t{options_.late_days} * kDayMs;
     return settled > last || found->second < settled + kDayMs;
   }
@@ -162,11 +159,11 @@ class Puller {
   void PullEvents() {
     if (!options_.from && state_.days.empty()) ThrowNoStart();
     const int64_t first = options_.from ? *options_.from : state_.days.begin()->first;
-    const int64_t last = options_.to.value_or(Now() / kDayMs * kDayMs);
+    const int64_t last = options_.to.value_or(CurrentTime() / kDayMs * kDayMs);
     if (first > last) throw Error(ErrorCode::kUsage, "the first day is after the last");
     for (int64_t day = first; day <= last; day += kDayMs) {
       if (!IsDue(day, last)) continue;
-      const int64_t asked = Now();
+      const int64_t asked = CurrentTime();
       if (!api_.DownloadDay(FormatDate(day))) return;
       Store(FormatDate(day));
       state_.days[day] = asked;

@@ -10,8 +10,6 @@ namespace {
 constexpr uint64_t kMaxTasks = 256;
 constexpr uint64_t kLeastShare = 4;
 
-bool Sorted(const Block& block) { return block.route == Block::Route::kKeyRange; }
-
 std::vector<TaskOrder> DivideByPartition(std::span<const Block> blocks, uint32_t partitions) {
   std::vector<TaskOrder> orders(partitions);
   for (const Block& block : blocks) {
@@ -29,13 +27,15 @@ std::vector<std::string_view> ChooseCuts(std::span<const Block> blocks, uint64_t
   std::vector<std::pair<std::string_view, uint64_t>> marks;
   uint64_t total = 0;
   uint64_t shared = 0;  // What every task reads beside its share: about a block of each run.
-  const Block* previous = nullptr;
-  for (const Block& block : blocks) {
-    if (previous == nullptr || !Sorted(block) || block.first_key < previous->last_key) {
-      shared += Sorted(block) ? (&block == &blocks.back() ? block : (&block)[1]).rows : block.rows;
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    const Block& block = blocks[i];
+    if (!block.sorted()) {
+      shared += block.rows;
+      continue;
     }
-    previous = &block;
-    if (!Sorted(block)) continue;
+    // A run's first block is a small sample, so the next stands for its usual size.
+    const bool starts_run = i == 0 || block.first_key < blocks[i - 1].last_key;
+    if (starts_run) shared += blocks[std::min(i + 1, blocks.size() - 1)].rows;
     marks.emplace_back(block.first_key, block.rows - block.rows / 2);
     marks.emplace_back(block.last_key, block.rows / 2);
     total += block.rows;
@@ -72,8 +72,8 @@ std::vector<TaskOrder> DivideBlocks(std::span<const Block> blocks, uint64_t task
     return std::ranges::upper_bound(cuts, key) - cuts.begin();
   };
   for (const Block& block : blocks) {
-    const size_t first = Sorted(block) ? task_of(block.first_key) : 0;
-    const size_t last = Sorted(block) ? task_of(block.last_key) : cuts.size();
+    const size_t first = block.sorted() ? task_of(block.first_key) : 0;
+    const size_t last = block.sorted() ? task_of(block.last_key) : cuts.size();
     for (size_t i = first; i <= last; ++i) orders[i].blocks.push_back(&block);
   }
   return orders;

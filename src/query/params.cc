@@ -1,7 +1,5 @@
 #include "query/params.h"
 
-#include <chrono>
-
 #include "base/error.h"
 #include "base/json.h"
 
@@ -18,11 +16,6 @@ Value ParseParams(std::string_view text) {
     throw Error(ErrorCode::kUsage, "params must be a JSON object, such as {{\"name\": 1}}");
   }
   return params;
-}
-
-int64_t CurrentTime() {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
 }
 
 }  // namespace quern

@@ -11,7 +11,4 @@ namespace quern {
 // Throws kUsage unless `text` is a JSON object.
 Value ParseParams(std::string_view text);
 
-// UTC milliseconds.
-int64_t CurrentTime();
-
 }  // namespace quern

@@ -10,18 +10,16 @@ Value Each(const std::vector<TaskRun>& runs, Field TaskRun::* field) {
   return Value::MakeArray(std::move(values));
 }
 
-Value Whole(uint64_t number) { return Value::Number(static_cast<double>(number)); }
-
 }  // namespace
 
 Value QueryStats::ToValue() const {
   Value::Array list;
   for (const StageStats& stage : stages) {
     list.push_back(Value::MakeObject({{"label", Value::String(stage.label)},
-                                      {"tasks", Whole(stage.tasks)},
-                                      {"rows_in", Whole(stage.rows_in)},
-                                      {"rows_out", Whole(stage.rows_out)},
-                                      {"bytes_out", Whole(stage.bytes_out)},
+                                      {"tasks", Value::Number(stage.tasks)},
+                                      {"rows_in", Value::Number(stage.rows_in)},
+                                      {"rows_out", Value::Number(stage.rows_out)},
+                                      {"bytes_out", Value::Number(stage.bytes_out)},
                                       {"seconds", Value::Number(stage.seconds)},
                                       {"task_starts", Each(stage.runs, &TaskRun::start)},
                                       {"task_seconds", Each(stage.runs, &TaskRun::seconds)},
@@ -31,7 +29,7 @@ Value QueryStats::ToValue() const {
   Value::Object totals;
   for (const auto& [name, total] : counters) totals.emplace_back(name, Value::Number(total));
   return Value::MakeObject({{"optimized", Value::Bool(optimized)},
-                            {"restarts", Whole(restarts)},
+                            {"restarts", Value::Number(restarts)},
                             {"prepare_seconds", Value::Number(prepare_seconds)},
                             {"stages", Value::MakeArray(std::move(list))},
                             {"counters", Value::MakeObject(std::move(totals))}});

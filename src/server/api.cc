@@ -6,7 +6,6 @@
 #include "base/datetime.h"
 #include "base/display.h"
 #include "base/json.h"
-#include "query/params.h"
 #include "server/console_endpoints.h"
 #include "server/export_endpoint.h"
 #include "server/jql_endpoint.h"

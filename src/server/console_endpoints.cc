@@ -18,8 +18,6 @@ HttpResponse Json(Value::Object fields) {
   return {.content_type = kJsonType, .body = ToJson(Value::MakeObject(std::move(fields)))};
 }
 
-Value Whole(uint64_t number) { return Value::Number(static_cast<double>(number)); }
-
 Value Time(std::optional<int64_t> time) {
   return time ? Value::Number(static_cast<double>(*time)) : Value::Null();
 }
@@ -27,14 +25,14 @@ Value Time(std::optional<int64_t> time) {
 Value Properties(const std::vector<ColumnInfo>& columns) {
   Value::Array list;
   for (const ColumnInfo& column : columns) {
-    const Value types = Value::MakeObject({{"string", Whole(column.strings)},
-                                           {"number", Whole(column.numbers)},
-                                           {"boolean", Whole(column.booleans)},
-                                           {"date", Whole(column.dates)},
-                                           {"nested", Whole(column.nested)},
-                                           {"null", Whole(column.nulls)}});
+    const Value types = Value::MakeObject({{"string", Value::Number(column.strings)},
+                                           {"number", Value::Number(column.numbers)},
+                                           {"boolean", Value::Number(column.booleans)},
+                                           {"date", Value::Number(column.dates)},
+                                           {"nested", Value::Number(column.nested)},
+                                           {"null", Value::Number(column.nulls)}});
     list.push_back(Value::MakeObject({{"name", Value::String(column.name)},
-                                      {"count", Whole(column.count())},
+                                      {"count", Value::Number(column.count())},
                                       {"types", types}}));
   }
   return Value::MakeArray(std::move(list));
@@ -65,13 +63,14 @@ HttpResponse AnswerStore(Service& service, HttpRequest& /*request*/) {
   const Overview store = Survey(LocalFileSystem(), service.options.store);
   Value::Array names;
   for (const auto& [name, count] : store.event_names) {
-    names.push_back(Value::MakeObject({{"name", Value::String(name)}, {"count", Whole(count)}}));
+    names.push_back(
+        Value::MakeObject({{"name", Value::String(name)}, {"count", Value::Number(count)}}));
   }
   return Json({{"timezone", Value::String(store.timezone)},
-               {"bytes", Whole(store.bytes)},
-               {"events", Whole(store.events)},
-               {"users", Whole(store.users)},
-               {"profiles", Whole(store.profiles)},
+               {"bytes", Value::Number(store.bytes)},
+               {"events", Value::Number(store.events)},
+               {"users", Value::Number(store.users)},
+               {"profiles", Value::Number(store.profiles)},
                {"first_time", Time(store.first_time)},
                {"last_time", Time(store.last_time)},
                {"event_names", Value::MakeArray(std::move(names))},

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "query/params.h"
+#include "base/datetime.h"
 #include "server/http.h"
 
 namespace quern {
@@ -52,19 +52,18 @@ void Job::End(const std::exception* failure) {
 
 Value Job::ToValue(bool with_stats) const {
   const std::scoped_lock lock(mutex_);
-  const auto whole = [](auto number) { return Value::Number(static_cast<double>(number)); };
   const std::chrono::duration<double> taken = end_.value_or(Clock::now()) - start_;
   return Value::MakeObject(
       {{"id", Value::String(id_)},
        {"source", Value::String(source_)},
        {"script", Value::String(script_)},
        {"state", Value::String(state_)},
-       {"started", whole(started_)},
+       {"started", Value::Number(started_)},
        {"seconds", Value::Number(taken.count())},
        {"error", error_},
        {"progress", Value::MakeObject({{"label", Value::String(progress_.label)},
-                                       {"done", whole(progress_.done)},
-                                       {"total", whole(progress_.total)}})},
+                                       {"done", Value::Number(progress_.done)},
+                                       {"total", Value::Number(progress_.total)}})},
        {"stats", with_stats ? stats_.ToValue() : Value()}});
 }
 

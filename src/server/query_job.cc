@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include "base/datetime.h"
 #include "query/params.h"
 
 namespace quern {

@@ -35,6 +35,7 @@ struct Block {
   uint64_t offset = 0;
   uint64_t size = 0;
 
+  bool sorted() const { return route == Route::kKeyRange; }
   uint64_t length() const { return file.empty() ? bytes.size() : size; }
 
   auto Header() {

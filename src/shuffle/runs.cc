@@ -10,12 +10,11 @@ namespace {
 // An estimate of what a block takes once it is decoded, indexed and sorted.
 uint64_t MemoryFor(const Block& block) { return (4 * block.length()) + (96 * block.rows); }
 
-bool Sorted(const Block& block) { return block.route == Block::Route::kKeyRange; }
 std::string First(const Block& block) { return block.first_key + block.first_order; }
 std::string Last(const Block& block) { return block.last_key + block.last_order; }
 
 // Such a block is read only in its key's own round.
-bool OneKey(const Block& block) { return Sorted(block) && First(block) == Last(block); }
+bool OneKey(const Block& block) { return block.sorted() && First(block) == Last(block); }
 
 bool Fits(std::span<const Block> blocks, uint64_t memory) {
   uint64_t total = 0;
@@ -29,7 +28,7 @@ std::vector<std::string> ChooseCuts(std::span<const Block> blocks, const KeyRang
                                     uint64_t memory) {
   std::map<std::string, uint64_t> starting;
   for (const Block& block : blocks) {
-    if (Sorted(block)) starting[First(block)] += MemoryFor(block);
+    if (block.sorted()) starting[First(block)] += MemoryFor(block);
   }
   std::vector<std::string> cuts;
   const auto cut = [&](const std::string& key) {
@@ -65,8 +64,8 @@ std::vector<MergeRound> PlanRounds(std::span<const Block> blocks, const KeyRange
     rounds[i].one_key = own.from && own.to == *own.from + '\0';
   }
   for (const Block& block : blocks) {
-    const size_t first = Sorted(block) ? round_of(First(block)) : 0;
-    const size_t last = Sorted(block) ? round_of(Last(block)) : cuts.size();
+    const size_t first = block.sorted() ? round_of(First(block)) : 0;
+    const size_t last = block.sorted() ? round_of(Last(block)) : cuts.size();
     for (size_t i = first; i <= last; ++i) rounds[i].blocks.push_back(&block);
   }
   return rounds;
@@ -83,7 +82,7 @@ std::vector<std::span<const Block>> PlanMerges(std::span<const Block> blocks, ui
     do {
       if (!OneKey(blocks[end])) largest = std::max(largest, MemoryFor(blocks[end]));
       ++end;
-    } while (end < blocks.size() && Sorted(blocks[end - 1]) && Sorted(blocks[end]) &&
+    } while (end < blocks.size() && blocks[end - 1].sorted() && blocks[end].sorted() &&
              Last(blocks[end - 1]) <= First(blocks[end]));
     if (runs >= 2 && needed + largest > memory / 2) {
       parts.push_back(blocks.subspan(part, first - part));

@@ -25,7 +25,7 @@ export interface Source {
   lone_profiles?: boolean;
 }
 
-export function toOptions(value: unknown, owner: string): Record<string, unknown> {
+function toOptions(value: unknown, owner: string): Record<string, unknown> {
   if (value === undefined || value === null) return {};
   if (isObject(value) && !isArray(value)) return value;
   throw new TypeError(`${owner} takes an object, not ${describe(value)}`);
