@@ -65,7 +65,11 @@ class Checkpoint::SavingSession : public Session {
     checkpoint_.Adopt(spec_);
     Reply reply = inner_->Prepare(spec_);
     if (reply.failure || reply.lacks_store) return reply;
-    checkpoint_.Begin(spec_, reply.digest);
+    // What the top level and main() read reaches every task, and may not show in the plan.
+    uint64_t digest = reply.digest;
+    for (const std::string& path : reply.opened_files)
+      digest = HashBytes(path + Stamp(path), digest);
+    checkpoint_.Begin(spec_, digest);
     if (const size_t count = checkpoint_.saved_.size(); count > 0) {
       reply.notes.push_back(fmt::format("Resuming from {}: {} {} done", checkpoint_.shown_,
                                         FormatCount(count), count == 1 ? "task is" : "tasks are"));

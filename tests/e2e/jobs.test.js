@@ -154,3 +154,15 @@ test("a streaming job resumes without running its mappers again", async () => {
   assert.equal((await attempt()).stdout, "a\nb\n");
   assert.equal(fs.readFileSync(path.join(cwd, "runs"), "utf8"), "\n");
 });
+
+test("a checkpoint refuses a file that the top level read and that has changed", async () => {
+  const cwd = newFolder();
+  fs.writeFileSync(path.join(cwd, "rate.txt"), "2");
+  const failing = `const rate = Number(quern.open("rate.txt").text());
+    ${script("quern.from([1]).map(n => n * rate).sortAsc().map(() => missing)")}`;
+  const attempt = () => quern(run(failing, "--checkpoint", "saved"), { cwd });
+  assert.match((await attempt()).stderr, /missing is not defined/);
+  assert.match((await attempt()).stderr, /Resuming from saved/);
+  fs.writeFileSync(path.join(cwd, "rate.txt"), "30");
+  assert.match((await attempt()).stderr, /cannot resume from saved: the input has changed/);
+});
