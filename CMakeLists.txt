@@ -29,8 +29,15 @@ function(quern_library name)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-# What users run. Each folder adds its programs.
+# What users run. Each folder adds its programs. All that they put in bin/ is shipped together.
 add_custom_target(programs)
+
+# Not every machine has time zones and certificate authorities of its own.
+find_path(ZONEINFO Asia/Tokyo PATH_SUFFIXES share/zoneinfo REQUIRED)
+find_file(CERTIFICATES cacert.pem PATH_SUFFIXES ssl REQUIRED)
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+file(CREATE_LINK ${ZONEINFO} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/quern-zoneinfo SYMBOLIC)
+file(CREATE_LINK ${CERTIFICATES} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/quern-cacert.pem SYMBOLIC)
 
 file(GLOB layers CONFIGURE_DEPENDS src/*/CMakeLists.txt)
 foreach(layer ${layers})

@@ -12,10 +12,24 @@
 #include <fstream>
 
 namespace quern {
+namespace {
+
+std::string VariableOr(const char* name, const std::string& otherwise) {
+  const char* const value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+}  // namespace
 
 std::string SiblingProgram(std::string_view name) {
   return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
 }
+
+std::string CertificateFile() {
+  return VariableOr("SSL_CERT_FILE", SiblingProgram("quern-cacert.pem"));
+}
+
+std::string TemporaryFolder() { return VariableOr("TMPDIR", "/var/tmp"); }
 
 uint32_t UsableCores() {
   cpu_set_t allowed;

@@ -10,6 +10,12 @@ namespace quern {
 // The path of the program `name` in the folder of the running one.
 std::string SiblingProgram(std::string_view name);
 
+// The authorities that TLS clients trust: $SSL_CERT_FILE, or else the list that ships with Quern.
+std::string CertificateFile();
+
+// $TMPDIR, or else /var/tmp, since /tmp is often held in memory.
+std::string TemporaryFolder();
+
 // The cores and the bytes of memory that this process may use, within a container's limits.
 uint32_t UsableCores();
 uint64_t UsableMemory();

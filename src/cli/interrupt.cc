@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/process.h"
 
 namespace quern {
 namespace {
@@ -78,7 +79,7 @@ void ExitIfInterrupted() {
 }
 
 std::filesystem::path MakeTemporaryFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "quern-XXXXXX";
+  std::string name = TemporaryFolder() + "/quern-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) ThrowErrno("cannot make a temporary folder " + name);
   return name;
 }

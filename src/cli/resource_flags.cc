@@ -1,6 +1,7 @@
 #include "cli/resource_flags.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/units.h"
 
@@ -18,8 +19,12 @@ void ResourceFlags::Declare(Flags& flags) {
               1024);
   flags.Size("--memory", "The memory that all of a query's processes share, such as 2G", memory);
   flags.Duration("--timeout", "Stop a query after this long, such as 30s", timeout);
-  flags.Text("--temp-dir", "DIR", "For what exceeds memory (default: $TMPDIR, or /var/tmp)",
-             temporary_folder);
+  flags.Add({"--temp-dir", "DIR", "For temporary files (default: $TMPDIR, or /var/tmp)",
+             [&](const std::string& folder) {
+               temporary_folder = folder;
+               // Inputs, results and the commands of a streaming job have temporary files too.
+               setenv("TMPDIR", folder.c_str(), /*replace=*/1);
+             }});
   flags.Size("--max-temp", "The most that one stage may write there", temporary_bytes);
 }
 

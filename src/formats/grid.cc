@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <deque>
-#include <filesystem>
 #include <map>
 
 #include "base/bytes.h"
 #include "base/datetime.h"
 #include "base/file_system.h"
+#include "base/process.h"
 #include "base/short_text.h"
 
 namespace quern {
@@ -159,7 +159,7 @@ class Grid::Impl {
   }
 
   void Spill() {
-    if (!spill_) spill_ = LocalFileSystem().CreateScratch(std::filesystem::temp_directory_path());
+    if (!spill_) spill_ = LocalFileSystem().CreateScratch(TemporaryFolder());
     for (auto& [number, part] : parts_) {
       std::string& bytes = part.held.bytes();
       if (bytes.empty()) continue;

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/process.h"
 #include "base/units.h"
 #include "formats/text_reader.h"
 
@@ -169,6 +170,7 @@ MixpanelApi::Answer MixpanelApi::Send(const std::string& url, const std::string&
   if (!form.empty()) curl_easy_setopt(curl, CURLOPT_POSTFIELDS, form.c_str());
   curl_easy_setopt(curl, CURLOPT_USERNAME, account_.username.c_str());
   curl_easy_setopt(curl, CURLOPT_PASSWORD, account_.secret.c_str());
+  curl_easy_setopt(curl, CURLOPT_CAINFO, CertificateFile().c_str());
   curl_easy_setopt(curl, CURLOPT_USERAGENT, "quern");
   curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "gzip");
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 30L);

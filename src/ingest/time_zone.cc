@@ -3,6 +3,7 @@
 #include <absl/time/time.h>
 
 #include "base/error.h"
+#include "base/process.h"
 
 namespace quern {
 
@@ -15,8 +16,7 @@ TimeZone::TimeZone(const std::string& name) : name_(name) {
   absl::TimeZone zone;
   const bool is_name =
       !name.empty() && name[0] >= 'A' && name[0] <= 'Z' && name.find('.') == std::string::npos;
-  if (!is_name ||
-      (!absl::LoadTimeZone(QUERN_ZONEINFO "/" + name, &zone) && !absl::LoadTimeZone(name, &zone))) {
+  if (!is_name || !absl::LoadTimeZone(SiblingProgram("quern-zoneinfo/" + name), &zone)) {
     throw Error(ErrorCode::kUsage,
                 "'{}' is not a time zone. Use an IANA name, such as America/New_York or UTC", name);
   }

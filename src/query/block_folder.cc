@@ -2,24 +2,17 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <set>
 
+#include "base/process.h"
 #include "shuffle/block_writer.h"
 
 namespace quern {
-namespace {
-
-std::string UsualParent() {
-  const char* const chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
-}
-
-}  // namespace
 
 BlockFolder::BlockFolder(const std::string& parent)
-    : parent_(parent.empty() ? UsualParent() : parent), path_(parent_ + "/quern-" + RandomName()) {}
+    : parent_(parent.empty() ? TemporaryFolder() : parent),
+      path_(parent_ + "/quern-" + RandomName()) {}
 
 BlockFolder::~BlockFolder() {
   std::error_code ignored;
