@@ -60,6 +60,11 @@ class GroupWriter final : public LiveWriter {
 
   TimeZone OpenStore(const std::optional<std::string>& timezone) {
     if (timezone) std::ignore = TimeZone(*timezone);
+    // A store that exists is not touched until the first write, so it may be read-only.
+    if (const std::optional<Version> version = Version::Latest(writer_.directory())) {
+      version->manifest.RequireTimezone(timezone);
+      return TimeZone(version->manifest.timezone);
+    }
     return TimeZone(Transaction(writer_, Transaction::Kind::kLog, timezone).manifest().timezone);
   }
 

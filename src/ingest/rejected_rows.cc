@@ -81,6 +81,8 @@ void WriteRejectedRows(FileSystem& fs, const std::string& path, std::span<const 
 
 void EraseRejectedRows(const StoreDirectory& directory, std::span<const std::string> ids) {
   FileSystem& fs = directory.fs();
+  // The server appends to such files.
+  const std::unique_ptr<FileLock> lock = fs.Lock(directory.path(), LockMode::kExclusive);
   for (const std::string& name : fs.List(directory.path())) {
     if (!name.starts_with(kPrefix)) continue;
     const std::string path = directory.path() + '/' + name;

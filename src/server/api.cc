@@ -52,6 +52,7 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"/app.js", "console", Access::kOpen, AnswerConsoleFile},
     {"/app.css", "console", Access::kOpen, AnswerConsoleFile},
     {"/icon.svg", "console", Access::kOpen, AnswerConsoleFile},
+    {"/licenses.txt", "console", Access::kOpen, AnswerConsoleFile},
     {"/api/console/sign-in", "console", Access::kOpen, AnswerSignIn},
     {"/api/console/store", "console", Access::kRead, AnswerStore},
     {"/api/console/run", "console", Access::kRead, AnswerRun},

@@ -45,6 +45,7 @@ HttpResponse AnswerConsoleFile(Service& /*service*/, HttpRequest& request) {
   static const std::map<std::string, std::string> kTypes = {{".html", "text/html; charset=utf-8"},
                                                             {".js", "text/javascript"},
                                                             {".css", "text/css"},
+                                                            {".txt", kTextType},
                                                             {".svg", "image/svg+xml"}};
   const std::filesystem::path file =
       SiblingProgram("quern-console") + (request.path.size() > 1 ? request.path : "/index.html");

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "base/json.h"
+#include "server/refused_records.h"
 
 namespace quern {
 namespace {
@@ -96,7 +97,10 @@ HttpResponse Write(Service& service, HttpRequest& request, std::string_view endp
     const WriteResult result = std::invoke(method, *service.writer, payload, rules);
     service.metrics.CountRecords(endpoint, result.accepted, result.failed.size());
     if (rules.strict) return StrictReply(result);
-    if (result.accepted > 0) return Acknowledge(request.fields, "");
+    if (result.accepted > 0) {
+      KeepRefusedRecords(service.options, endpoint, payload, result.failed);
+      return Acknowledge(request.fields, "");
+    }
     return Acknowledge(request.fields,
                        result.failed.empty() ? "data has no records" : result.failed[0].message);
   } catch (const Error& error) {

@@ -135,6 +135,20 @@ test("a strict import names what failed, and stores the rest", async () => {
   assert.deepEqual(await ids(server), ["1", "2"]);
 });
 
+test("what is invalid in an acknowledged batch is kept aside, until its user is forgotten", async () => {
+  const server = await serve();
+  const track = async (...events) => (await server.send("/track", JSON.stringify(events), {})).text;
+  assert.equal(await track(event("told", { time: "soon" })), "0");
+  const late = event("2", { time: "soon", token: SECRET });
+  assert.equal(await track(event("1"), late, event("3", { token: "another" })), "1");
+  const [file] = fs.globSync(path.join(server.store, "rejected-*"));
+  const { reason, row } = JSON.parse(fs.readFileSync(file, "utf8"));
+  assert.match(reason, /properties.time/);
+  assert.deepEqual(JSON.parse(row), event("2", { time: "soon", token: null }));
+  await quern(["forget", "a", "--store", server.store]);
+  assert.equal(fs.readFileSync(file, "utf8"), "");
+});
+
 test("acknowledged events survive kill -9, and a retried batch is not doubled", async () => {
   let server = await serve();
   const sent = [];
