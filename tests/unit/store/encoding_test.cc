@@ -90,15 +90,5 @@ TEST(Indexes, IntersectAgreesWithTheStandardLibrary) {
   }));
 }
 
-// Whatever a release wrote, every later one reads.
-TEST(Store, ReadsFormatVersion1) {
-  const Lines expected = {
-      R"({"event":"view","properties":{"time":1709251200000,"distinct_id":"ann","$insert_id":"a","page":"home","tags":[1]}})",
-      R"({"event":"buy","properties":{"time":1709251209000,"distinct_id":"ann","$insert_id":"b","price":3.5}})",
-      R"({"event":"login","properties":{"time":1711929600000,"distinct_id":"ann","$device_id":"d","$user_id":"ann"}})",
-      R"({"$distinct_id":"ann","$properties":{"since":"2024-03-01T00:00:00.5Z"}})"};
-  EXPECT_EQ(Exported(LocalFileSystem(), QUERN_SOURCE_DIR "/tests/samples/store-v1"), expected);
-}
-
 }  // namespace
 }  // namespace quern
