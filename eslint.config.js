@@ -9,14 +9,14 @@ export default defineConfig(
   js.configs.recommended,
   { files: ["**/*.{ts,tsx}"], extends: [ts.configs.recommended] },
   {
-    files: ["tests/e2e/**", "web/*.js", "web/tests/**"],
+    files: ["packaging/*.js", "tests/e2e/**", "web/*.js", "web/tests/**"],
     languageOptions: {
       globals: readonly("AbortController", "Buffer", "FormData", "URL", "URLSearchParams", "WebSocket", "btoa", "fetch", "process"),
     },
   },
   {
     // Queries are sloppy-mode scripts, and Quern calls their main().
-    files: ["examples/**/*.js", "web/examples/*.js", "bench/**/*.js"],
+    files: ["examples/**/*.js", "web/examples/*.js", "bench/**/*.js", "tests/docs/*.js"],
     languageOptions: {
       sourceType: "script",
       globals: readonly("Events", "People", "join", "mixpanel", "params", "quern", "_", "console"),

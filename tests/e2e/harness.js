@@ -8,9 +8,10 @@ import path from "node:path";
 import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-export const PROGRAM = path.join(import.meta.dirname, "../../build/bin/quern");
+export const PROGRAM = process.env.QUERN_PROGRAM ?? path.join(import.meta.dirname, "../../build/bin/quern");
 const root = fs.mkdtempSync(path.join(os.tmpdir(), "quern-e2e-"));
 const running = new Set();
+const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => /^PATH$|SAN_OPTIONS$/.test(name)));
 
 after(() => {
   for (const child of running) child.kill("SIGKILL");
@@ -24,7 +25,7 @@ export const script = (expression) => `function main() { return ${expression}; }
 
 /** Starts a program. `done` resolves to how it ended and all that it printed. */
 export function start(args, { program = PROGRAM, input = "", env = {}, cwd = root } = {}) {
-  const child = spawn(program, args, { cwd, env: { PATH: process.env.PATH, ...env } });
+  const child = spawn(program, args, { cwd, env: { ...inherited, ...env } });
   const printed = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) {
     child[name].setEncoding("utf8").on("data", (text) => (printed[name] += text));

@@ -6,6 +6,3 @@ target_include_directories(quern-fuzz PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(quern-fuzz PRIVATE QUERN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(quern-fuzz PRIVATE quern_ingest quern_plan absl::flat_hash_map)
 target_link_options(quern-fuzz PRIVATE LINKER:--gc-sections)
-# With these checks, GCC cannot compile Abseil's hash tables.
-set_source_files_properties(${PROJECT_SOURCE_DIR}/src/exec/columns/column_store.cc PROPERTIES
-  COMPILE_OPTIONS -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
