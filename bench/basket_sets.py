@@ -13,7 +13,7 @@ from bench.settings import Settings
 def public(settings: Settings, name: str) -> Path:
     """An unpacked copy of NAME.*.gz, from the folder baskets or events of --data."""
     if settings.data is None:
-        raise SystemExit("this mode needs --data DIR; docs/mining-benchmarks.md lists its files")
+        raise SystemExit("this mode needs --data DIR; docs/benchmarks.md lists its files")
     packed = next(settings.data.glob(f"*/{name}.*.gz"), None)
     if packed is None:
         raise SystemExit(f"{settings.data} has no {name}")

@@ -1,0 +1,3 @@
+function main() {
+  return Events().map(e => e.properties.cart.id);
+}

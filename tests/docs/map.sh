@@ -1,0 +1,2 @@
+#!/bin/sh
+awk '{ print $1 "\t" 1 }'

@@ -1,0 +1,3 @@
+function main() {
+  return Events(params).groupBy(["name"], mixpanel.reducer.count());
+}

@@ -1,0 +1,2 @@
+#!/bin/sh
+awk -F , '!seen[$1]++'
