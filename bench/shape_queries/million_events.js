@@ -1,0 +1,3 @@
+function main() {
+  return Events().limit(1e6);
+}

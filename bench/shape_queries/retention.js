@@ -1,0 +1,3 @@
+function main() {
+  return Events().retention({ born: "view", returned: "buy", periods: 30 });
+}

@@ -1,0 +1,3 @@
+function main() {
+  return Events().sessions().reduce(mixpanel.reducer.numeric_summary("duration"));
+}

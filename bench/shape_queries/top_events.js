@@ -1,0 +1,3 @@
+function main() {
+  return Events().sortDesc("properties.amount").limit(20);
+}
