@@ -36,6 +36,9 @@ class ForgetCommand : public Command {
     RemoveAbandonedDownload(LocalFileSystem(), store_);
     fmt::print(stderr, "Erased {} and {}, of {}.\n", Counted(erased.events, "event"),
                Counted(erased.profiles, "profile"), Counted(erased.ids.size(), "id"));
+    if (HasBeenPulled(LocalFileSystem(), store_)) {
+      fmt::print(stderr, "Delete them in Mixpanel too, or the next pull may bring them back.\n");
+    }
     std::erase_if(users_, [&](const std::string& user) {
       return std::ranges::count(erased.ids, user) > 0 ||
              std::ranges::count(erased.ids, HashId(user, HashKey())) > 0;

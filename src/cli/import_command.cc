@@ -15,6 +15,8 @@ class ImportCommand : public Command {
         .required = true;
     flags.Store(store_);
     DeclareImportFlags(flags, options_);
+    flags.Switch("--as-is", "Leave out the --drop and --hash that the store remembers",
+                 options_.as_is);
     DeclareWriterFlags(flags, options_.memory, options_.threads);
   }
 

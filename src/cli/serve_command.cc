@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include "cli/command.h"
+#include "cli/import_flags.h"
 #include "cli/interrupt.h"
 #include "cli/resource_flags.h"
 #include "server/api.h"
@@ -49,6 +50,7 @@ class ServeCommand : public Command {
     live_.on_compaction_error = [](std::string_view cause) {
       Log(fmt::format("Compaction failed, and will be tried again: {}", cause));
     };
+    live_.hash_key = HashKey();
     auto writer = LiveWriter::Open(LocalFileSystem(), service_.store, live_);
     service_.credentials = {Credential("secret", secret_, "QUERN_SECRET"),
                             Credential("token", token_, "QUERN_TOKEN")};

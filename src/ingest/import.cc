@@ -10,6 +10,7 @@
 #include "ingest/file_stage.h"
 #include "ingest/input_files.h"
 #include "ingest/load.h"
+#include "ingest/privacy.h"
 #include "ingest/profile_updates.h"
 #include "ingest/rejected_rows.h"
 #include "store/compaction.h"
@@ -213,6 +214,7 @@ class Importer {
     const LoadResult loaded = Load(transaction, std::move(batches_), spill_,
                                    {resources_, /*live=*/false, poll_, facts_.table_days});
     poll_();
+    PrivacyRules(directory_.fs(), directory_.path()).Remember(options_);
     transaction.Commit();
     summary_.events = loaded.events;
     summary_.profiles = loaded.profiles;
@@ -264,10 +266,16 @@ ImportSummary Import(FileSystem& fs, const std::string& directory,
   if (options.event_column && options.event_name) {
     throw Error(ErrorCode::kUsage, "give either --event or --event-name, not both");
   }
+  ImportOptions completed = options;
+  if (!options.as_is) {
+    const PrivacyRules rules(fs, directory);
+    rules.RequireHashes(options);
+    rules.Apply(completed);
+  }
   std::vector<ImportFile> files = ListInputs(fs, paths);
   const bool existed = fs.Status(directory).has_value();
   try {
-    return Importer({fs, directory}, std::move(files), options).Run();
+    return Importer({fs, directory}, std::move(files), completed).Run();
   } catch (const Error&) {
     if (!existed && fs.Status(directory) && fs.List(directory).empty()) fs.Remove(directory);
     throw;

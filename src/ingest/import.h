@@ -59,6 +59,7 @@ struct ImportOptions {
   std::vector<std::string> drop;
   std::vector<std::string> hash;
   std::string hash_key;
+  bool as_is = false;  // Leaves out what the store remembers of those. See privacy.h.
 
   uint64_t memory = 0;   // Bytes. 0 means a quarter of the machine's.
   unsigned threads = 0;  // 0 means one for each core.

@@ -7,6 +7,7 @@
 #include "ingest/background_compaction.h"
 #include "ingest/live_records.h"
 #include "ingest/load.h"
+#include "ingest/privacy.h"
 
 namespace quern {
 namespace {
@@ -16,7 +17,8 @@ namespace {
 class GroupWriter final : public LiveWriter {
  public:
   GroupWriter(const StoreDirectory& directory, LiveOptions options)
-      : writer_(directory), zone_(OpenStore(options.timezone)) {
+      : writer_(directory), zone_(OpenStore(options.timezone)), hash_key_(options.hash_key) {
+    std::ignore = Scrubbing();
     if (options.compact) compaction_.emplace(directory, std::move(options.on_compaction_error));
   }
 
@@ -34,7 +36,7 @@ class GroupWriter final : public LiveWriter {
   }
 
   WriteResult WriteEvents(std::string_view json, const WriteRules& rules) override {
-    RowCollector rows;
+    RowCollector rows(Scrubbing());
     WriteResult result = ReadLiveEvents(json, rules, rows);
     Submit({.batches = std::move(rows).Finish(spill_)});
     return result;
@@ -42,7 +44,7 @@ class GroupWriter final : public LiveWriter {
 
   WriteResult UpdateProfiles(std::string_view json, const WriteRules& rules) override {
     Request request;
-    WriteResult result = ReadProfileUpdates(json, rules, request.updates);
+    WriteResult result = ReadProfileUpdates(json, rules, Scrubbing(), request.updates);
     Submit(std::move(request));
     return result;
   }
@@ -66,6 +68,13 @@ class GroupWriter final : public LiveWriter {
       return TimeZone(version->manifest.timezone);
     }
     return TimeZone(Transaction(writer_, Transaction::Kind::kLog, timezone).manifest().timezone);
+  }
+
+  // An import may add to the rules while the server runs.
+  ImportOptions Scrubbing() const {
+    ImportOptions options = {.hash_key = hash_key_};
+    PrivacyRules(writer_.directory().fs(), writer_.directory().path()).Apply(options);
+    return options;
   }
 
   void Submit(Request request) {
@@ -107,6 +116,7 @@ class GroupWriter final : public LiveWriter {
 
   StoreWriter writer_;
   const TimeZone zone_;
+  const std::string hash_key_;
   const std::shared_ptr<const Clock> clock_ = std::make_shared<Clock>(zone_);
   const Resources resources_ = Resources::Of(0, 1);
   // The server bounds how many requests there are, and how large.

@@ -21,6 +21,8 @@ struct LiveOptions {
   bool compact = true;
   // Told why a round of that failed. It is tried again later.
   std::function<void(std::string_view)> on_compaction_error;
+  // For what the store was imported with --hash for.
+  std::string hash_key;
 };
 
 // How one request is checked.

@@ -112,7 +112,8 @@ void CheckStrictly(const NewRow& event, std::span<const Field> all, int64_t now)
   Require(all.size() <= kMostStrictProperties, "properties", "there must be fewer than 255");
 }
 
-void ReadOperands(const Field& argument, JsonRecordParser& parser, ProfileUpdate& update) {
+void ReadOperands(const Field& argument, JsonRecordParser& parser, Scrubber& scrubber,
+                  ProfileUpdate& update) {
   if (update.operation == Operation::kDelete) return;
   if (update.operation == Operation::kUnset) {
     const Value names = ParseJson(FieldJson(argument));
@@ -124,12 +125,20 @@ void ReadOperands(const Field& argument, JsonRecordParser& parser, ProfileUpdate
   }
   Require(argument.is(Kind::kNested) && argument.text.starts_with('{'), argument.name,
           "it must be an object");
-  for (const Field& field :
-       Blaming(argument.name, [&] { return parser.ParseMembers(argument.text); })) {
+  const std::vector<Field> given =
+      Blaming(argument.name, [&] { return parser.ParseMembers(argument.text); });
+  const bool adds = update.operation == Operation::kAdd;
+  for (const Field& field : given) {
     Require(field.name.size() <= BatchBuilder::kLongestName, argument.name, "a name is too long");
-    Require(update.operation != Operation::kAdd || field.is(Kind::kNumber), argument.name,
-            "its values must be numbers");
-    update.operands.emplace_back(field.name, FieldJson(field));
+    Require(!adds || field.is(Kind::kNumber), argument.name, "its values must be numbers");
+  }
+  std::string_view id = update.id;
+  std::span<const Field> fields = given;
+  scrubber.Scrub(id, "distinct_id", fields);
+  for (const Field& field : fields) {
+    // A hash cannot be added.
+    if (!adds || field.is(Kind::kNumber))
+      update.operands.emplace_back(field.name, FieldJson(field));
   }
 }
 
@@ -170,8 +179,11 @@ WriteResult ReadLiveEvents(std::string_view json, const WriteRules& rules, RowCo
 }
 
 WriteResult ReadProfileUpdates(std::string_view json, const WriteRules& rules,
+                               const ImportOptions& scrubbing,
                                std::vector<ProfileUpdate>& updates) {
   const int64_t now = Now(rules);
+  std::set<std::string> used;
+  Scrubber scrubber(scrubbing, used);
   JsonRecordParser parser;
   return ForEachRecord(json, [&](const Record& record) {
     const std::span<const Field> fields = record.fields;
@@ -189,7 +201,8 @@ WriteResult ReadProfileUpdates(std::string_view json, const WriteRules& rules,
       const Field* argument = FindField(fields, name);
       if (argument == nullptr) continue;
       update.operation = operation;
-      ReadOperands(*argument, parser, steps.emplace_back(update));
+      ReadOperands(*argument, parser, scrubber, steps.emplace_back(update));
+      steps.back().id = scrubber.LinkedId(update.id);
     }
     Require(!steps.empty(), "$set", "the record has no operation");
     std::ranges::move(steps, std::back_inserter(updates));

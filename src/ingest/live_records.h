@@ -13,6 +13,6 @@ namespace quern {
 // The valid records go to the last argument. Both throw as LiveWriter's methods do.
 WriteResult ReadLiveEvents(std::string_view json, const WriteRules& rules, RowCollector& rows);
 WriteResult ReadProfileUpdates(std::string_view json, const WriteRules& rules,
-                               std::vector<ProfileUpdate>& updates);
+                               const ImportOptions& scrubbing, std::vector<ProfileUpdate>& updates);
 
 }  // namespace quern

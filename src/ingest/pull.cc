@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/units.h"
+#include "ingest/privacy.h"
 #include "store/transaction.h"
 
 namespace quern {
@@ -34,46 +35,28 @@ struct PullState {
   int64_t began = 0;
   std::string session;
   int64_t page = 0;
-  // Leaving a flag out of a later pull must not let personal details in.
-  std::vector<std::string> drop;
-  std::vector<std::string> hash;
-  bool keyed = false;
 };
 
 PullState PullState::Parse(std::string_view json) {
   const Value all = ParseJson(json);
   PullState state = {.began = WholeNumber(all.Member("began")),
                      .session = TextOrNothing(all.Member("session")),
-                     .page = WholeNumber(all.Member("page")),
-                     .keyed = all.Member("keyed") == Value::Bool(true)};
+                     .page = WholeNumber(all.Member("page"))};
   if (const Value days = all.Member("days"); days.is(Value::Kind::kObject)) {
     for (const auto& [date, time] : days.fields()) {
       if (const auto day = ParseDate(date)) state.days[*day] = WholeNumber(time);
     }
-  }
-  for (const auto& [key, names] : {std::pair("drop", &state.drop), {"hash", &state.hash}}) {
-    const Value list = all.Member(key);
-    if (!list.is(Value::Kind::kArray)) continue;
-    for (const Value& name : list.items()) names->push_back(TextOrNothing(name));
   }
   return state;
 }
 
 std::string PullState::Json() const {
   const auto number = [](int64_t value) { return Value::Number(static_cast<double>(value)); };
-  const auto list = [](const std::vector<std::string>& names) {
-    Value::Array items;
-    for (const std::string& name : names) items.push_back(Value::String(name));
-    return Value::MakeArray(std::move(items));
-  };
   Value::Object dates;
   for (const auto& [day, time] : days) dates.emplace_back(FormatDate(day), number(time));
   return ToJson(Value::MakeObject({{"began", number(began)},
                                    {"session", Value::String(session)},
                                    {"page", number(page)},
-                                   {"drop", list(drop)},
-                                   {"hash", list(hash)},
-                                   {"keyed", Value::Bool(keyed)},
                                    {"days", Value::MakeObject(std::move(dates))}}));
 }
 
@@ -115,19 +98,7 @@ class Puller {
   void Resume() {
     if (fs_.Status(state_path_)) state_ = PullState::Parse(fs_.Map(state_path_)->bytes());
     if (state_.began == 0) state_.began = CurrentTime();
-    if (!state_.hash.empty() && state_.keyed == import_.hash_key.empty()) {
-      throw Error(ErrorCode::kUsage,
-                  "earlier pulls were hashed {} $QUERN_HASH_KEY, so this one must be",
-                  state_.keyed ? "with" : "without");
-    }
-    state_.keyed = !import_.hash_key.empty();
-    for (const auto& [kept, given] :
-         {std::pair(&state_.drop, &import_.drop), {&state_.hash, &import_.hash}}) {
-      for (const std::string& name : *given) {
-        if (std::ranges::find(*kept, name) == kept->end()) kept->push_back(name);
-      }
-      *given = *kept;
-    }
+    PrivacyRules(fs_, directory_.path()).Apply(import_);
   }
 
   void Save() const {
@@ -218,6 +189,11 @@ ImportSummary Pull(FileSystem& fs, const std::string& directory, const PullOptio
                 "give the project's id, which is a number, with --project or $MIXPANEL_PROJECT_ID");
   }
   return Puller({fs, directory}, options, std::move(import), listener).Run();
+}
+
+bool HasBeenPulled(FileSystem& fs, const std::string& directory) {
+  return std::ranges::any_of(fs.List(directory),
+                             [](const std::string& name) { return name.starts_with("pull-"); });
 }
 
 void RemoveAbandonedDownload(FileSystem& fs, const std::string& directory) {

@@ -30,4 +30,6 @@ ImportSummary Pull(FileSystem& fs, const std::string& directory, const PullOptio
 // Removes the raw data that a killed pull left in the store's folder.
 void RemoveAbandonedDownload(FileSystem& fs, const std::string& directory);
 
+bool HasBeenPulled(FileSystem& fs, const std::string& directory);
+
 }  // namespace quern

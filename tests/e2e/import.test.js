@@ -1,11 +1,13 @@
 // import, export and forget, where they need workers, Parquet or a running server.
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
 import { newFolder, quern, script } from "./harness.js";
+import { serve } from "./server.js";
 
 const sample = (name) => path.join(import.meta.dirname, "../samples", name);
 
@@ -90,4 +92,25 @@ test("forget removes what a killed pull had downloaded", async () => {
   fs.copyFileSync(sample("identity.jsonl"), path.join(store, "pull.download"));
   assert.equal((await quern(["forget", "--store", store, "member-1"])).status, 0);
   assert.ok(!fs.existsSync(path.join(store, "pull.download")));
+});
+
+test("later imports and the server drop and hash what the first import did", async () => {
+  const row = (day) => `event,user,time,email,ip\nbuy,a,2024-03-0${day},a@example.com,10.0.0.1\n`;
+  const { cwd, run, succeed, query } = project({ "1.csv": row(1), "2.csv": row(2) });
+  await succeed(["import", "1.csv", "--drop", "ip", "--hash", "email"]);
+  assert.match((await run(["import", "2.csv"])).stderr, /imported with --hash 'email'/);
+  const again = ["import", "2.csv", "--hash", "email"];
+  assert.match((await run(again, { env: { QUERN_HASH_KEY: "k" } })).stderr, /QUERN_HASH_KEY/);
+  await succeed(again);
+  await succeed(["export", "-o", "all.jsonl"]);
+  await succeed(["import", "all.jsonl", "--as-is"]);
+
+  const server = await serve(path.join(cwd, "quern-data"));
+  const details = { email: "a@example.com", ip: "10.0.0.1" };
+  await server.send("/track", JSON.stringify({ event: "buy", properties: { distinct_id: "a", ...details } }));
+  await server.send("/engage", JSON.stringify({ $distinct_id: "a", $set: details, $ignore_time: true }));
+  await server.stop();
+  const hidden = { email: createHash("sha256").update(details.email).digest("hex") };
+  assert.deepEqual(await query('Events().map("properties")'), [hidden, hidden, hidden]);
+  assert.deepEqual(await query('People().map("properties")'), [hidden]);
 });
