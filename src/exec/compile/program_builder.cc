@@ -121,9 +121,13 @@ void ProgramBuilder::AddSort(const Step& step) {
 void ProgramBuilder::AddLimit(const Step& step) {
   pipeline().Bind({}, Elements::kUsed, usage());
   const auto count = static_cast<uint64_t>(step.count);
+  program_.stages.back().wanted_rows = count;
+  if (last_step()) {
+    EndStage(LimitOutput(MakeResultOutput(context_, pipeline().shape(), std::nullopt), count));
+    return AddBlockStage("merge", FirstLines(count));
+  }
   const auto limit = std::make_shared<Limit>(
       context_, context_.projector().Project(pipeline().shape(), usage()), count);
-  program_.stages.back().wanted_rows = count;
   EndStage(limit);
   StartStage("merge", limit);
 }

@@ -42,4 +42,56 @@ uint64_t Limit::Read(const TaskInput& task, const TakeBatch& take) {
   return count_ - left_;
 }
 
+namespace {
+
+class FirstElements : public StageOutput {
+ public:
+  FirstElements(std::shared_ptr<StageOutput> output, uint64_t count)
+      : output_(std::move(output)), count_(count) {}
+
+  void Start(const TaskInput& task, BlockSink& out) override {
+    left_ = count_;
+    output_->Start(task, out);
+  }
+
+  void Add(ColumnBatch& batch) override {
+    if (batch.size() > left_) batch = batch.Keep(AllRows(left_));
+    left_ -= batch.size();
+    if (batch.size() > 0) output_->Add(batch);
+  }
+
+  void Finish() override { output_->Finish(); }
+  bool satisfied() const override { return left_ == 0; }
+
+ private:
+  const std::shared_ptr<StageOutput> output_;
+  const uint64_t count_;
+  uint64_t left_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<StageOutput> LimitOutput(std::shared_ptr<StageOutput> output, uint64_t count) {
+  return std::make_shared<FirstElements>(std::move(output), count);
+}
+
+BlockStage FirstLines(uint64_t count) {
+  return [count](const TaskInput& task, BlockSink& out) {
+    uint64_t left = count;
+    for (const Block& block : task.blocks) {
+      if (left == 0) return;
+      if (block.rows <= left) {
+        left -= block.rows;
+        out.Put(block);
+        continue;
+      }
+      std::string buffer;
+      const std::string_view lines = ReadBlock(block, buffer);
+      size_t end = 0;
+      for (uint64_t row = 0; row < left; ++row) end = lines.find('\n', end) + 1;
+      return out.Put({.bytes = std::string(lines.substr(0, end)), .rows = left});
+    }
+  };
+}
+
 }  // namespace quern

@@ -32,4 +32,9 @@ class Limit : public StageOutput, public StageInput {
   BlockSink* out_ = nullptr;
 };
 
+// A `limit` that ends a query lets each task print its first elements, since text is cheaper to
+// carry than they are. The stage after it only picks the first lines.
+std::shared_ptr<StageOutput> LimitOutput(std::shared_ptr<StageOutput> output, uint64_t count);
+BlockStage FirstLines(uint64_t count);
+
 }  // namespace quern

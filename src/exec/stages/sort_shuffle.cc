@@ -1,5 +1,8 @@
 #include "exec/stages/sort_shuffle.h"
 
+#include <cmath>
+#include <queue>
+
 #include "exec/columns/cargo.h"
 #include "exec/columns/ordering.h"
 
@@ -22,9 +25,12 @@ class SortShuffle : public Shuffle {
   void Clear(const Verdicts& /*verdicts*/) override {
     keys_.Clear();
     elements_.Clear();
+    best_ = {};
   }
 
   void Hold(ColumnBatch& batch) override {
+    if (wanted_ <= kMostShortlisted) batch = batch.Keep(Shortlist(batch.Column(key_column_)));
+    if (batch.size() == 0) return;
     keys_.Append(batch.Column(key_column_));
     elements_.Append(batch);
   }
@@ -36,6 +42,28 @@ class SortShuffle : public Shuffle {
   }
 
  private:
+  static constexpr uint64_t kMostShortlisted = 1 << 20;
+
+  // Leaves out rows that `wanted_` earlier ones come before. It compares only finite numbers and
+  // missing values, and keeps all other rows.
+  Buffer<uint32_t> Shortlist(const Vector& keys) {
+    Buffer<uint32_t> rows;
+    for (uint32_t row = 0; row < keys.size(); ++row) {
+      const uint32_t code = keys.code(row);
+      const bool number =
+          (code == kNumberCode || code == kDateCode) && std::isfinite(keys.numbers[row]);
+      if (number || code <= kNullCode) {
+        const double key = number ? keys.numbers[row] : -HUGE_VAL;
+        const double place = descending_ ? -key : key;
+        if (best_.size() == wanted_ && (best_.empty() || place >= best_.top())) continue;
+        best_.push(place);
+        if (best_.size() > wanted_) best_.pop();
+      }
+      rows.push_back(row);
+    }
+    return rows;
+  }
+
   bool KeepsTies() const override { return true; }
   Buffer<uint32_t> Entries() const override { return AllRows(elements_.size()); }
   Buffer<uint32_t> SortedEntries() const override {
@@ -64,6 +92,7 @@ class SortShuffle : public Shuffle {
   uint64_t wanted_;
   ColumnStore keys_;
   Cargo elements_;
+  std::priority_queue<double> best_;  // The places of the first `wanted_` so far.
 };
 
 }  // namespace
