@@ -36,6 +36,7 @@ void AddFastPaths(optimize::Rewrite& rewrite, std::vector<CallbackFacts>& callba
     if (rewrite.flow.slots()[index].function != nullptr)
       ReplaceDates(rewrite, index, callbacks[index]);
   }
+  if (trusted) ReplaceSplits(rewrite);
   for (size_t index = 0; index < callbacks.size(); ++index) {
     const Slot& slot = rewrite.flow.slots()[index];
     if (slot.function == nullptr) continue;

@@ -25,6 +25,9 @@
 //
 //   $quern.time(value), and $quern.getDay(time) and the like
 //     Stand for new Date(value).getTime(), and for the methods of a Date that has that time.
+//
+//   $quern.split(text, separator)
+//     Stands for text.split(separator), where that is one character.
 #pragma once
 
 #include <string_view>

@@ -31,6 +31,9 @@ void MemoizeParts(Rewrite& rewrite, std::vector<CallbackFacts>& callbacks);
 // Lets a callback and its helpers do without the Dates that they only ask for their parts.
 void ReplaceDates(Rewrite& rewrite, size_t slot, const CallbackFacts& facts);
 
+// Lets the mappers of flatMap and mapReduce split their text with $quern.split.
+void ReplaceSplits(Rewrite& rewrite);
+
 // Attaches a guard to a filter, if one would help.
 void AttachGuard(Rewrite& rewrite, size_t slot, CallbackFacts& facts);
 

@@ -192,3 +192,12 @@ test("bash completes commands, flags and their choices", async () => {
   assert.equal(await complete("run", "--format", "js"), "json jsonl");
   assert.equal(await complete("run", "q"), "");
 });
+
+test("--check finds a reduce that takes its combiner's results for values", async () => {
+  const job = (reduce) =>
+    `Events().mapReduce({map: (e, emit) => emit(e.name, 1), combine: (k, v) => v.length, reduce: ${reduce}})`;
+  const { status, stderr } = await run(job("(k, v) => v.length"), "--check");
+  assert.equal(status, 1);
+  assert.match(stderr, /reduce\(key, \[combine\(key, \[x1\]\), combine\(key, \[x2\]\)\]\) gives 2/);
+  assert.equal((await run(job("(k, v) => v.reduce((a, b) => a + b)"), "--check")).status, 0);
+});

@@ -1,10 +1,10 @@
 // .funnel, .retention, .sessions and .flows. See behavior/analyses.h.
 
 import { Analysis, ANY_EVENT, NO_EVENT, path, summary } from "./analysis";
+import { DAY } from "./dates";
 import type { Extension, Plan, Step } from "./extension";
 import { funnel } from "./funnel";
 import { isArray, isObject } from "./native";
-import { DAY } from "./options";
 
 /** Events that Mixpanel's servers make, and that are no sign of the user. */
 const NOT_ACTIVITY = [

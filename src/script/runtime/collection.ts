@@ -138,6 +138,9 @@ export function planOfResult(result: unknown): Plan {
 /** The plan as data, with each callback and operator replaced by its index. */
 export function flattenPlan(plan: Plan): Plan {
   const copy = (value: unknown): unknown => {
+    if (Object.prototype.toString.call(value) === "[object AsyncFunction]") {
+      throw new TypeError("a callback cannot be async, since nothing would wait for its result");
+    }
     if (typeof value === "function") return callbacks.push(value as Callback) - 1;
     if (value instanceof Operator) return operators.push(value) - 1;
     if (isArray(value)) return value.map(copy);

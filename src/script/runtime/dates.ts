@@ -1,7 +1,7 @@
 // What an optimised script calls in place of a Date that it only asks for its parts. Each takes the
 // Date's time, and the clock is always UTC. To make a Date costs more than all of these together.
 
-const DAY = 86_400_000;
+export const DAY = 86_400_000;
 // The year 10000. Outside 0 to this, a real Date gives the answer.
 const LIMIT = 253_402_300_800_000;
 const ZERO = 48;

@@ -1,10 +1,11 @@
 // Adds to a plan what --trace and --check need. Such a plan runs unoptimised.
 
 import type { Accessor } from "./accessors";
+import { Emitter } from "./emitter";
 import { observeStep } from "./envelopes";
 import type { Plan, Step } from "./extension";
 import { type Callback, callbacks, native } from "./native";
-import { SplitCheck } from "./split_check";
+import { BY_USER, COMBINING, MERGING, SplitCheck } from "./split_check";
 import { place, ReducerTrace, StepTrace } from "./trace";
 
 const SOURCES: Record<string, string> = { events: "Events", people: "People", join: "join" };
@@ -34,6 +35,20 @@ function hidden(kind: string, callback: Callback): Step {
   return { kind, name: "debug", accessor: { kind: "callback", callback } };
 }
 
+function checkCombiner({ operator, combiner, reducers = [] }: Step): void {
+  const [combine, reduce] = [combiner?.callback, reducers.at(0)?.callback];
+  if (!(operator instanceof Emitter) || !combine || !reduce) return;
+  let key: unknown;
+  const call: Callback = (results, items) =>
+    (items as unknown[]).length > 0 ? combine(key, items) : reduce(key, results);
+  const checker = new SplitCheck(call, COMBINING, () => slotOf(reduce));
+  checks.push(checker);
+  operator.watch = (latest, values) => {
+    key = latest;
+    checker.finish(checker.before([], values), key);
+  };
+}
+
 export function instrument(plan: Plan, trace: boolean, check: boolean): Plan {
   const made: Step[] = [];
   const watch = (label: string, callback?: Callback): void => {
@@ -46,11 +61,12 @@ export function instrument(plan: Plan, trace: boolean, check: boolean): Plan {
   plan.steps.forEach((step, index) => {
     const observed = observeStep(step, (reduce, byUser) => {
       const tracer = new ReducerTrace(index + 1, lineOf(reduce), byUser);
-      const checker = new SplitCheck(reduce, byUser, () => slotOf(reduce));
+      const checker = new SplitCheck(reduce, byUser ? BY_USER : MERGING, () => slotOf(reduce));
       reducers.push(tracer);
       checks.push(checker);
       return [...(trace ? [tracer] : []), ...(check ? [checker] : [])];
     });
+    if (check) checkCombiner(step);
     made.push(step);
     if (observed) made.push(hidden("map", observed.open));
     wrappers.push(...(observed?.reducers ?? []));

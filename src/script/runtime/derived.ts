@@ -2,6 +2,7 @@
 // contract.
 
 import { dateHooks } from "./dates";
+import { split } from "./key_splitter";
 import { type Callback, isObject, native } from "./native";
 
 const MAX_REMEMBERED = 1 << 17;
@@ -67,4 +68,4 @@ export const twinColumns = {
   lookup: (path: unknown) => native.compileReader({ kind: "lookup", path }),
 };
 
-export const optimizerHooks = { attach, byGrain, byValue, ...dateHooks };
+export const optimizerHooks = { attach, byGrain, byValue, split, ...dateHooks };

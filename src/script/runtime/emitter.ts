@@ -1,9 +1,9 @@
 // The map side of mapReduce: it numbers the keys, and runs a combiner that is a function.
 
-import { describe } from "./inspect";
+import { ArrayKeys, toKey } from "./array_keys";
 import { splitter } from "./key_splitter";
 import { loopSupport } from "./loop_support";
-import { type Callback, isArray } from "./native";
+import { type Callback, isArray, isObject } from "./native";
 import { Operator, type Work } from "./operator";
 import { ShortKeys } from "./short_keys";
 
@@ -11,24 +11,22 @@ const { current } = loopSupport;
 
 const VALUES_PER_COMBINE = 1024;
 const COPIES_PER_COMBINE = 8192;
-const MAX_KEY_DEPTH = 32;
 // Estimates, in bytes, of what holding each costs here and in native code.
 const KEY_BYTES = 320;
+const PART_BYTES = 96;
 const VALUE_BYTES = 16;
 const OBJECT_BYTES = 256;
 
-/** A key is what JSON makes of it. */
-function toKey(value: unknown, depth = 0): unknown {
-  if (typeof value === "string" || typeof value === "boolean") return value;
-  if (typeof value === "number") return Number.isFinite(value) ? value + 0 : null;
-  if (value === undefined || value === null) return null;
-  if (value instanceof Date) return value.toJSON();
-  if (isArray(value) && depth < MAX_KEY_DEPTH) {
-    return Array.from(value, (item) => toKey(item, depth + 1));
-  }
-  throw new TypeError(
-    `a key is a string, a number, a boolean, null or an array of those, not ${describe(value)}`,
-  );
+function sizeOf(key: unknown): number {
+  if (isArray(key)) return key.reduce<number>((sum, part) => sum + PART_BYTES + sizeOf(part), 0);
+  return typeof key === "string" ? 4 * key.length : 0;
+}
+
+/** A mapper may fill one object or array again for each value that it emits. */
+function snapshot(value: unknown): unknown {
+  if (!isObject(value)) return value;
+  if (isArray(value)) return value.slice();
+  return Object.getPrototypeOf(value) === Object.prototype ? { ...value } : value;
 }
 
 function doubled(numbers: Int32Array): Int32Array<ArrayBuffer> {
@@ -38,11 +36,13 @@ function doubled(numbers: Int32Array): Int32Array<ArrayBuffer> {
 }
 
 export class Emitter extends Operator {
+  /** For --check: is shown what the combiner is about to get. */
+  watch: ((key: unknown, values: unknown[]) => void) | undefined;
   private room = 0;
   private used = 0;
   private short = new ShortKeys();
   private scalars = new Map<unknown, number>();
-  private arrays = new Map<string, number>();
+  private arrays = new ArrayKeys();
   private keys: unknown[] = [];
   /** How many of `keys` native code has. */
   private known = 0;
@@ -70,15 +70,15 @@ export class Emitter extends Operator {
     super(map);
     if (combine) {
       this.emit = (key, value) => {
-        this.hold(this.idOf(key), value);
+        this.hold(this.idOf(key), snapshot(value));
       };
     } else if (summed) {
       this.emit = (key, value) => {
-        this.tally(this.idOf(key), value);
+        this.tally(this.idOf(key), snapshot(value));
       };
     } else {
       this.emit = (key, value) => {
-        this.put(this.idOf(key), value);
+        this.put(this.idOf(key), snapshot(value));
       };
     }
   }
@@ -92,22 +92,20 @@ export class Emitter extends Operator {
 
   protected begin(_task: number, room: number): undefined {
     this.room = room;
-    splitter.start();
     this.forget();
   }
 
   protected override *add(elements: unknown[]): Work {
     for (let next = 0; next < elements.length; ) {
       next = this.mapFrom(elements, next);
-      splitter.stopUnlessItPays();
       if (this.used > this.room) yield* this.flush();
       else if (this.out.length > this.rows) yield;
     }
   }
 
   protected override *end(): Work {
-    splitter.stop();
     yield* this.flush();
+    splitter.use();
   }
 
   private *flush(): Work {
@@ -133,7 +131,7 @@ export class Emitter extends Operator {
   private forget(): void {
     this.short = new ShortKeys();
     this.scalars = new Map();
-    this.arrays = new Map();
+    this.arrays = new ArrayKeys();
     this.keys = [];
     this.waiting = [];
     this.known = this.used = 0;
@@ -141,22 +139,25 @@ export class Emitter extends Operator {
   }
 
   private idOf(key: unknown): number {
-    let id = splitter.guess(key);
+    let id = splitter.guess(key, this.keys);
     if (id < 0 && typeof key === "string") id = this.short.find(key, this.addKey);
-    return id >= 0 ? id : (this.scalars.get(key) ?? this.find(key));
+    if (id >= 0) return id;
+    return isArray(key) ? this.arrays.find(key, this.addArray) : (this.scalars.get(key) ?? this.find(key));
   }
 
   private find(given: unknown): number {
     const key = toKey(given);
-    if (!isArray(key) && !Object.is(key, given)) return this.idOf(key);
-    const name = isArray(key) ? JSON.stringify(key) : key;
-    const table: Map<unknown, number> = isArray(key) ? this.arrays : this.scalars;
-    let id = name === given ? undefined : table.get(name);
-    if (id !== undefined) return id;
-    table.set(name, (id = this.addKey(key)));
-    this.used += typeof name === "string" ? 4 * name.length : 0;
-    return id;
+    if (!Object.is(key, given)) return this.idOf(key);
+    this.used += sizeOf(key);
+    this.scalars.set(key, this.keys.length);
+    return this.addKey(key);
   }
+
+  private readonly addArray = (given: unknown[]): number => {
+    const key = toKey(given);
+    this.used += sizeOf(key);
+    return this.addKey(key);
+  };
 
   private readonly addKey = (key: unknown): number => {
     const id = this.keys.push(key) - 1;
@@ -222,6 +223,7 @@ export class Emitter extends Operator {
     const values = this.waiting[id] ?? this.copiesOf(id);
     this.waiting[id] = undefined;
     this.copies[id] = 0;
+    this.watch?.(key, values);
     current.input = { key, values };
     this.put(id, combine(key, values));
     current.input = record;

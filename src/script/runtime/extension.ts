@@ -11,6 +11,7 @@ export interface Step {
   keys?: Accessor[];
   reducers?: ReducerData[];
   reducer_list?: boolean;
+  combiner?: ReducerData;
   operator?: Operator;
   count?: number;
   /** The rest is for the kind "extension". Options are JSON, with no functions and no dates. */

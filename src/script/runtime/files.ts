@@ -3,50 +3,25 @@
 import type { Extension } from "./extension";
 import { describe } from "./inspect";
 import { isArray, native } from "./native";
+import { Options } from "./options";
 import type { Source } from "./sources";
-import { checkOptions as checkNames } from "./spelling";
 
 const BYTES_AT_ONCE = 1 << 20;
 const FORMATS = ["lines", "csv", "tsv", "json", "jsonl", "parquet"];
-
-/** What an option must be, in words and as a test. */
-export type Rule = [string, (value: unknown) => boolean];
+const FILE_OPTIONS = [
+  ...["format", "file", "encoding", "separator", "decimal", "header", "text", "require"],
+  ...["skipBadRows", "split", "flags"],
+];
 
 const isText = (value: unknown): value is string => typeof value === "string";
-const isBoolean = (value: unknown): boolean => typeof value === "boolean";
 export const isTexts = (value: unknown): value is string[] => isArray(value) && value.every(isText);
 
-export const BOOLEAN: Rule = ["true or false", isBoolean];
-const BOOLEAN_OR_NAMES: Rule = ["true, false or a list of names", (v) => isBoolean(v) || isTexts(v)];
-export const ENCODING: Rule = ['a name such as "windows-1252"', isText];
-
-const FILE_OPTIONS: Record<string, Rule> = {
-  format: [`one of ${FORMATS.join(", ")}`, (v) => isText(v) && FORMATS.includes(v)],
-  file: ["true or the name of a field", (v) => isBoolean(v) || isText(v)],
-  encoding: ENCODING,
-  separator: ["one ASCII character", (v) => isText(v) && /^[\t !#-~]$/.test(v)],
-  decimal: ['"." or ","', (v) => v === "." || v === ","],
-  header: BOOLEAN_OR_NAMES,
-  text: BOOLEAN_OR_NAMES,
-  require: ["a list of names", isTexts],
-  skipBadRows: BOOLEAN,
-  split: BOOLEAN,
-};
-
-export function checkOptions(
-  given: unknown,
-  rules: Record<string, Rule>,
-  owner: string,
-): Record<string, unknown> {
-  const options = checkNames(given, Object.keys(rules), owner);
-  const entries = Object.entries(options).filter(([, value]) => value !== undefined);
-  for (const [name, value] of entries) {
-    const [wanted, test] = rules[name];
-    if (!test(value)) {
-      throw new TypeError(`the ${name} of ${owner} must be ${wanted}, not ${describe(value)}`);
-    }
+/** The options that say how a file's text is spelled. */
+export function textOptions(it: Options): object {
+  if (it.has("separator") && !/^[\t !#-~]$/.test(it.text("separator"))) {
+    it.fail("separator", "one ASCII character");
   }
-  return Object.fromEntries(entries);
+  return it.given(["separator", "encoding"], (name) => it.text(name));
 }
 
 function toText(value: unknown, what: string, owner: string): string {
@@ -61,8 +36,22 @@ export function toPatterns(value: unknown, owner: string): string[] {
 
 function filesSource(patterns: unknown, given: unknown): Source {
   const paths = toPatterns(patterns, "quern.files");
-  const options = checkOptions(given, FILE_OPTIONS, "quern.files");
-  return { kind: "extension", name: "files", options: { paths, ...options } };
+  const it = new Options(given, FILE_OPTIONS, "quern.files");
+  const isFlag = (name: string): boolean => typeof it.get(name) === "boolean";
+  const options = {
+    paths,
+    ...textOptions(it),
+    ...it.given(["format"], (name) => it.choice(name, FORMATS)),
+    ...it.given(["decimal"], (name) => it.choice(name, [".", ","])),
+    ...it.given(["header", "text"], (name) => (isFlag(name) ? it.flag(name) : it.names(name))),
+    file: isText(it.get("file")) ? it.text("file") : it.flag("file"),
+    require: it.names("require"),
+    skipBadRows: it.flag("skipBadRows"),
+    split: it.flag("split", true),
+    // For `quern mine`, whose messages name its flags.
+    flags: it.flag("flags"),
+  };
+  return { kind: "extension", name: "files", options };
 }
 
 function sqliteSource(path: unknown, table: unknown): Source {
@@ -124,7 +113,8 @@ class OpenFile {
 }
 
 function open(path: unknown, given: unknown): OpenFile {
-  const { encoding } = checkOptions(given, { encoding: ENCODING }, "quern.open");
+  const it = new Options(given, ["encoding"], "quern.open");
+  const encoding = it.has("encoding") ? it.text("encoding") : undefined;
   return new OpenFile(toText(path, "a path", "quern.open"), encoding);
 }
 

@@ -1,7 +1,8 @@
 import { Analysis, path, summary, type Test } from "./analysis";
+import { DAY } from "./dates";
 import type { Plan } from "./extension";
 import { isArray, isObject } from "./native";
-import { DAY, Options } from "./options";
+import { Options } from "./options";
 
 const OPTIONS = [
   ...["steps", "window", "entry", "count", "grace", "order", "anchored", "exclude", "hold"],

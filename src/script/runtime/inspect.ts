@@ -39,12 +39,19 @@ function className(value: object): string {
   return typeof constructor === "function" ? constructor.name : "Object";
 }
 
+/** With only the script's frames. Quern's own code has no name. */
+function stackOf(error: Error): string {
+  const frames = String(error.stack)
+    .split("\n")
+    .filter((line) => /^ {4}at .*:\d+:\d+\)?$/.test(line) && !line.includes("<anonymous>:"));
+  return frames.length > 0 ? [String(error), ...frames].join("\n") : `[${String(error)}]`;
+}
+
 /** What stands for an object that is more than its members. */
-function caption(value: object): string | undefined {
+function caption(value: object, withStack: boolean): string | undefined {
   if (value instanceof Date) return isNaN(value.getTime()) ? "Invalid Date" : value.toISOString();
   if (value instanceof RegExp) return String(value);
-  // Frames would show Quern's own code, and differ once a script is optimised.
-  if (value instanceof Error) return `[${String(value)}]`;
+  if (value instanceof Error) return withStack ? stackOf(value) : `[${String(value)}]`;
   if (value instanceof Number || value instanceof Boolean) {
     return `[${className(value)}: ${String(value)}]`;
   }
@@ -100,7 +107,7 @@ class Printer {
     const list = isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
     const size = list ? (value as unknown[]).length : this.sizeOf(value);
     const names = this.namesOf(value, list);
-    const title = caption(value);
+    const title = caption(value, this.width !== Infinity);
     const plain = name === "Object" || name === "Array";
     const prefix = title ?? (plain ? "" : size === undefined ? name : `${name}(${String(size)})`);
     const start = (prefix && `${prefix} `) + (list ? "[" : "{");

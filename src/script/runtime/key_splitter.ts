@@ -1,13 +1,12 @@
-// Many mappers split a line and emit its pieces as keys. V8 makes a new string of each piece, in
-// C++, only for it to be looked up and dropped. So while a mapper runs, `split` is a function that
-// gives the strings that are already keys, and remembers their numbers for `emit`.
+// Many mappers split a line and use its pieces as keys. V8 makes a new string of each piece, in
+// C++, only for it to be looked up and dropped. So the optimiser has them call this `split`, which
+// gives strings that it has seen before, and remembers their numbers for `emit`.
 
-import type { Callback } from "./native";
 import { ShortKeys } from "./short_keys";
 
-const builtIn: unknown = String.prototype.split;
-/** From this many pieces on, it gives way to the built-in unless most were keys. */
+/** From this many pieces on, it gives way to the built-in unless most were known. */
 const TRIAL = 1 << 17;
+const MOST_LEARNT = 1 << 17;
 const LONGEST_TEXT = 4096;
 
 // These describe the last split.
@@ -41,40 +40,30 @@ class KeySplitter {
   private next = 0;
   private pieces = 0;
   private found = 0;
+  /** Whether the table is its own, and not an emitter's. */
+  private learns = true;
 
-  /** Leaves alone a `split` that the script has replaced. */
-  start(): void {
-    this.pieces = this.found = 0;
-    if (String.prototype.split === builtIn) Reflect.set(String.prototype, "split", split);
-  }
-
-  stop(): void {
-    if (String.prototype.split === split) Reflect.set(String.prototype, "split", builtIn);
-  }
-
-  stopUnlessItPays(): void {
-    if (this.pieces >= TRIAL && 2 * this.found < this.pieces) this.stop();
-  }
-
-  /** `table` numbers some of `keys`. */
-  use(table: ShortKeys, keys: unknown[]): void {
-    this.table = table;
+  /** `table` numbers some of `keys`. Without them, it keeps a table of the pieces that it meets. */
+  use(table?: ShortKeys, keys: unknown[] = []): void {
+    this.learns = !table;
+    this.table = table ?? new ShortKeys();
     this.keys = keys;
-    this.count = 0;
+    this.count = this.pieces = this.found = 0;
   }
 
-  /** The key's number if it is the next piece, and otherwise -1. */
-  guess(key: unknown): number {
-    if (this.next >= this.count) return -1;
+  /** The key's place in `keys` if it is the next piece, and otherwise -1. */
+  guess(key: unknown, keys: unknown[]): number {
+    if (this.next >= this.count || keys !== this.keys) return -1;
     const id = ids[this.next++];
     // Unlike ===, this need not load the string to know that it is the same one.
-    return id >= 0 && Object.is(this.keys[id], key) ? id : -1;
+    return id >= 0 && Object.is(keys[id], key) ? id : -1;
   }
 
   /** Gives nothing if the built-in should do it. */
   split(text: string, separator: number): string[] | undefined {
     const { table, keys, blanks } = this;
     if (text.length > LONGEST_TEXT) return undefined;
+    if (this.pieces >= TRIAL && 2 * this.found < this.pieces) return undefined;
     const count = scan(text, separator);
     this.count = count;
     this.next = 0;
@@ -92,17 +81,19 @@ class KeySplitter {
       found += ids[i] >= 0 ? 1 : 0;
     }
     this.found += found;
+    if (this.learns && found < count && keys.length < MOST_LEARNT) {
+      for (let i = 0; i < count; i++) if (ids[i] < 0) table.find(pieces[i], this.learn);
+    }
     return pieces;
   }
+
+  private readonly learn = (piece: string): number => this.keys.push(piece) - 1;
 }
 
 export const splitter = new KeySplitter();
 
-const { split } = {
-  split(this: unknown, separator: unknown, limit?: unknown): string[] {
-    const simple = typeof separator === "string" && separator.length === 1 && limit === undefined;
-    const pieces =
-      simple && typeof this === "string" ? splitter.split(this, separator.charCodeAt(0)) : undefined;
-    return pieces ?? (Reflect.apply(builtIn as Callback, this, [separator, limit]) as string[]);
-  },
-};
+/** `text.split(separator)`, for a separator of one character. */
+export function split(text: string, separator: string): string[] {
+  const pieces = typeof text === "string" ? splitter.split(text, separator.charCodeAt(0)) : undefined;
+  return pieces ?? text.split(separator);
+}

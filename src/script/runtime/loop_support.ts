@@ -4,8 +4,10 @@
 import { Encoder } from "./encoder";
 import { describe } from "./inspect";
 import { type Callback, define, isArray, native } from "./native";
+import { dateFields, withDatesAsText } from "./printed_dates";
 
 const MAX_RECORD_LENGTH = 2000;
+const UNREAD = Symbol();
 
 /** Unoptimised loops note here what they are working on, for an error to show. */
 const current = {
@@ -17,7 +19,7 @@ const current = {
 
 /** Runs a failed reducer again, to see which item it read last. */
 function culprit(items: unknown[], retry: (items: unknown[]) => unknown): unknown {
-  let last: unknown = items;
+  let last: unknown = UNREAD;
   const watchedItems = new Proxy(items, {
     get(target, key) {
       const item: unknown = Reflect.get(target, key);
@@ -38,7 +40,10 @@ function takeCurrent(): [number, string] | undefined {
   const { slot, input, retry } = current;
   if (slot === -1) return undefined;
   Object.assign(current, { slot: -1, input: undefined, retry: null });
-  return [slot, describe(retry ? culprit(input as unknown[], retry) : input, MAX_RECORD_LENGTH)];
+  const record = retry ? culprit(input as unknown[], retry) : input;
+  if (record !== UNREAD) return [slot, describe(record, MAX_RECORD_LENGTH)];
+  const count = String((input as unknown[]).length);
+  return [slot, `an array of ${count}, since a reducer is given many elements in one call`];
 }
 
 /** The prototype of `properties` objects that lack the stored properties `names`. */
@@ -79,10 +84,11 @@ function flatten(values: unknown[]): unknown[] {
 function jsonLines(values: unknown[]): string {
   let text = "";
   current.retry = null;
+  const dated = dateFields(values[0]);
   for (const value of values) {
     current.slot = -2;
     current.input = value;
-    text += (JSON.stringify(value) as string | undefined) ?? "null";
+    text += (JSON.stringify(dated.length > 0 ? withDatesAsText(value, dated) : value) as string | undefined) ?? "null";
     text += "\n";
   }
   current.slot = -1;

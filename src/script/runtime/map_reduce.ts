@@ -6,9 +6,9 @@ import { append, type Extension, type Plan } from "./extension";
 import { describe } from "./inspect";
 import { KeyReducer } from "./key_reducer";
 import type { Callback } from "./native";
-import { toCount, toFunction } from "./operator";
+import { toFunction } from "./operator";
+import { Options } from "./options";
 import { type ReducerData, toReducer } from "./reducers";
-import { checkOptions } from "./spelling";
 
 const OPTIONS = ["map", "combine", "reduce", "partitions", "partitionBy", "sortValuesBy"];
 const MAX_PARTITIONS = 10_000;
@@ -37,13 +37,13 @@ function functionOf(reducer: ReducerData | undefined): Callback | undefined {
 }
 
 /** Other tools take these forms, which here would silently give nothing. */
-function refuseOtherStyles(options: Record<string, unknown>, map: Callback): void {
+function refuseOtherStyles(options: Options, map: Callback): void {
   const yields = (value: unknown): boolean =>
     Object.prototype.toString.call(value) === "[object GeneratorFunction]";
   if (yields(map) || map.length === 1) {
     throw new TypeError("mapReduce's map takes (element, emit), and calls emit(key, value)");
   }
-  if (yields(options.reduce) || yields(options.combine)) {
+  if (yields(options.get("reduce")) || yields(options.get("combine"))) {
     throw new TypeError("mapReduce's reduce and combine return one value, and cannot yield");
   }
 }
@@ -53,19 +53,19 @@ function isPlainSum(reducer: ReducerData | undefined): boolean {
 }
 
 function addStep(plan: Plan, given: unknown): Plan {
-  const options = checkOptions(given, OPTIONS, "mapReduce");
-  const optional = <T>(name: string, convert: (value: unknown, owner: string) => T) => {
-    const value = options[name];
-    return value === undefined || value === null ? undefined : convert(value, `mapReduce's ${name}`);
-  };
-  const map = toFunction(options.map, "mapReduce's map");
+  const options = new Options(given, OPTIONS, "mapReduce");
+  const optional = <T>(name: string, convert: (value: unknown, owner: string) => T) =>
+    options.has(name) ? convert(options.get(name), `mapReduce's ${name}`) : undefined;
+  const map = toFunction(options.get("map"), "mapReduce's map");
   refuseOtherStyles(options, map);
   const combiner = optional("combine", toReducer);
   const reducer = optional("reduce", toReducer);
-  const count = optional("partitions", (value, name) => toCount(value, name, MAX_PARTITIONS));
+  const count = options.count("partitions", 1, 1, MAX_PARTITIONS);
   const choose = optional("partitionBy", toFunction);
   const order = optional("sortValuesBy", toAccessor);
-  if (choose && !count) throw new TypeError("mapReduce's partitionBy needs a number of partitions");
+  if (choose && !options.has("partitions")) {
+    throw new TypeError("mapReduce's partitionBy needs a number of partitions");
+  }
   if (combiner && !reducer) throw new TypeError("mapReduce's combine needs a reduce to finish with");
 
   // A built-in reducer combines by itself, and a count or an average of its own results is wrong.
@@ -80,8 +80,8 @@ function addStep(plan: Plan, given: unknown): Plan {
     reducers: [repeated ? combiner : reducer].filter((each) => each !== undefined),
     sorts_values: order !== undefined,
     keys: [...(order ? [order] : []), ...(choose ? [toAccessor(choose, "partitionBy")] : [])],
-    count: count ?? 1,
-    partition: partitioner(choose ?? hashPartition, count ?? 1),
+    count,
+    partition: partitioner(choose ?? hashPartition, count),
   };
   return append(plan, step);
 }

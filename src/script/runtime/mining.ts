@@ -2,85 +2,48 @@
 
 import { type Accessor, toAccessor } from "./accessors";
 import type { Extension, Plan } from "./extension";
-import { BOOLEAN, checkOptions, ENCODING, isTexts, type Rule, toPatterns } from "./files";
+import { isTexts, textOptions, toPatterns } from "./files";
 import { describe } from "./inspect";
 import { isArray, native } from "./native";
+import { Options } from "./options";
 import type { Source } from "./sources";
 
-type Options = Record<string, unknown>;
+const COUNTS = ["minCount", "minSize", "maxSize", "maxConsequent", "limit", "top"];
+// With `flags`, messages name the flags of `quern mine`.
+const COMMON = ["minCount", "minSupport", "limit", "countOnly", "basket", "item", "name", "flags"];
+const PATTERNS = [...COMMON, "minSize", "maxSize", "method"];
+const RULES = [...PATTERNS, "minConfidence", "maxConsequent", "model", "holdout", "time", "top"];
 
-const oneOf = (...words: string[]): Rule => [
-  `one of ${words.join(", ")}`,
-  (value) => typeof value === "string" && words.includes(value),
-];
-const isCount = (value: unknown): boolean => Number.isInteger(value) && (value as number) >= 1;
-
-const COUNT: Rule = ["a whole number from 1", isCount];
-const BOUND: Rule = [COUNT[0], (value) => isCount(value) || value === Infinity];
-const FRACTION: Rule = ["from 0 to 1", (v) => typeof v === "number" && v >= 0 && v <= 1];
-const COLUMN: Rule = [
-  "a path or a function",
-  (value) => typeof value === "string" || typeof value === "function" || isTexts(value),
-];
-
-const SIZES = { minSize: COUNT, maxSize: BOUND };
-const TARGET = oneOf("frequent", "closed", "maximal", "pairs");
-const COMMON = {
-  minCount: COUNT,
-  minSupport: FRACTION,
-  limit: BOUND,
-  countOnly: BOOLEAN,
-  basket: COLUMN,
-  item: COLUMN,
-  name: COLUMN,
-  // Messages then name the flags of `quern mine`.
-  flags: BOOLEAN,
-};
-const PATTERNS = { ...COMMON, ...SIZES, method: oneOf("auto", "fpgrowth", "combinations") };
-const ITEMSETS = { ...PATTERNS, target: TARGET };
-const RULES = {
-  ...PATTERNS,
-  minConfidence: FRACTION,
-  maxConsequent: BOUND,
-  model: BOOLEAN,
-  holdout: FRACTION,
-  time: COLUMN,
-  top: COUNT,
-};
-const TOGETHER = { ...COMMON, top: BOUND };
-const READING: Record<string, Rule> = {
-  separator: ["one ASCII character", (v) => typeof v === "string" && /^[\t !#-~]$/.test(v)],
-  encoding: ENCODING,
-};
-
-/** JSON has no infinity. */
-function finite(options: Options): Options {
-  const bounded = ([name, value]: [string, unknown]): [string, unknown] => [
-    name,
-    value === Infinity ? Number.MAX_SAFE_INTEGER : value,
-  ];
-  return Object.fromEntries(Object.entries(options).map(bounded));
+/** Those that were given, for mine/options.h. JSON has no infinity. */
+function settings(it: Options): object {
+  return {
+    ...it.given(COUNTS, (name) => Math.min(it.count(name, 1, 1), Number.MAX_SAFE_INTEGER)),
+    ...it.given(["minSupport", "minConfidence", "holdout"], (name) => it.fraction(name)),
+    ...it.given(["countOnly", "model", "flags"], (name) => it.flag(name)),
+    ...it.given(["target"], (name) => it.choice(name, ["frequent", "closed", "maximal", "pairs"])),
+    ...it.given(["method"], (name) => it.choice(name, ["auto", "fpgrowth", "combinations"])),
+  };
 }
 
-function checkTogether(options: Options, owner: string): void {
-  const has = (name: string): boolean => name in options;
+function checkTogether(it: Options): void {
+  const has = (name: string): boolean => it.has(name);
   const refuse = (wrong: boolean, reason: string): void => {
-    if (wrong) throw new TypeError(`${owner} ${reason}`);
+    if (wrong) throw new TypeError(`${it.owner} ${reason}`);
   };
   refuse(has("minCount") && has("minSupport"), "takes minCount or minSupport, not both");
   refuse(has("basket") !== has("item"), "needs both basket and item to read order lines");
   refuse((has("name") || has("time")) && !has("item"), "takes name and time only for order lines");
   refuse(
-    (has("model") || has("holdout")) && (options.maxConsequent ?? 1) !== 1,
+    (has("model") || has("holdout")) && it.count("maxConsequent", 1, 1) !== 1,
     "recommends only from rules with one consequent",
   );
 }
 
-function mine(owner: string, rules: Record<string, Rule>, target: string) {
+function mine(owner: string, names: string[], target: string) {
   return (plan: Plan, given: unknown): Plan => {
-    const checked = checkOptions(given, rules, owner);
-    checkTogether(checked, owner);
-    const { basket, item, name, time, ...settings } = checked;
+    const it = new Options(given, names, owner);
+    checkTogether(it);
+    const [item, basket, name, time] = ["item", "basket", "name", "time"].map((key) => it.get(key));
     // A list of names is a path whose steps may hold dots.
     const toKey = (column: unknown): Accessor =>
       isTexts(column) ? { kind: "path", path: [...column] } : toAccessor(column, owner);
@@ -94,17 +57,16 @@ function mine(owner: string, rules: Record<string, Rule>, target: string) {
     } else if (source.name === "baskets" && plan.steps.length === 0) {
       input = "items";
       columns = ["item", "first"];
-      source = { ...source, options: { ...(source.options as Options), byItem: true } };
+      source = { ...source, options: { ...(source.options as object), byItem: true } };
     }
-    const named = name !== undefined;
-    const options = finite({ target, ...settings, input, named, timed: time !== undefined });
+    const options = { target, ...settings(it), input, named: it.has("name"), timed: it.has("time") };
     const step = { kind: "extension", name: owner, keys: columns.map(toKey), options };
     return { source, steps: [...plan.steps, step] };
   };
 }
 
 function baskets(patterns: unknown, given: unknown): Source {
-  const options = checkOptions(given, READING, "quern.baskets");
+  const options = textOptions(new Options(given, ["separator", "encoding"], "quern.baskets"));
   const paths = toPatterns(patterns, "quern.baskets");
   return { kind: "extension", name: "baskets", options: { paths, ...options } };
 }
@@ -117,17 +79,18 @@ function fpgrowth(batch: unknown, minCount: unknown, given: unknown): unknown {
   if (typeof minCount !== "number" || !(minCount > 0)) {
     throw new TypeError(`${owner} takes a least count above 0, not ${describe(minCount)}`);
   }
-  const settings = checkOptions(given, { target: TARGET, ...SIZES, limit: BOUND }, owner);
-  const options = finite({ ...settings, minCount: Math.ceil(minCount), method: "fpgrowth" });
+  const it = new Options(given, ["target", "minSize", "maxSize", "limit"], owner);
+  const least = Math.min(Math.ceil(minCount), Number.MAX_SAFE_INTEGER);
+  const options = { ...settings(it), minCount: least, method: "fpgrowth" };
   return native.call("fpgrowth", { baskets: batch, options });
 }
 
 export const mining: Extension = {
   sources: { baskets },
   methods: {
-    itemsets: mine("itemsets", ITEMSETS, "frequent"),
+    itemsets: mine("itemsets", [...PATTERNS, "target"], "frequent"),
     rules: mine("rules", RULES, "rules"),
-    boughtTogether: mine("boughtTogether", TOGETHER, "together"),
+    boughtTogether: mine("boughtTogether", [...COMMON, "top"], "together"),
   },
   functions: { fpgrowth },
 };

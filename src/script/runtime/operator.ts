@@ -82,12 +82,3 @@ export function toFunction(value: unknown, owner: string): Callback {
   if (typeof value === "function") return value as Callback;
   throw new TypeError(`${owner} takes a function, not ${describe(value)}`);
 }
-
-export function toCount(value: unknown, name: string, most: number): number {
-  if (typeof value === "number" && Number.isInteger(value) && value >= 1 && value <= most) {
-    return value;
-  }
-  throw new RangeError(
-    `${name} must be a whole number from 1 to ${String(most)}, not ${describe(value)}`,
-  );
-}

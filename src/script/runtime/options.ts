@@ -1,10 +1,9 @@
 // Reads an object of options, with a message for each mistake.
 
+import { DAY } from "./dates";
 import { describe } from "./inspect";
-import { isArray } from "./native";
-import { checkOptions, nearest } from "./spelling";
-
-export const DAY = 86_400_000;
+import { isArray, isObject } from "./native";
+import { nearest } from "./spelling";
 
 const UNITS: [pattern: RegExp, name: string, milliseconds: number][] = [
   [/^(w|weeks?)$/, "w", 7 * DAY],
@@ -26,8 +25,19 @@ export class Options {
   readonly #given: Record<string, unknown>;
 
   constructor(given: unknown, names: readonly string[], owner: string) {
+    const options = given ?? {};
+    if (!isObject(options) || isArray(options)) {
+      throw new TypeError(`${owner} takes an object of options, not ${describe(given)}`);
+    }
+    const unknown = Object.keys(options).find((name) => !names.includes(name));
+    if (unknown !== undefined) {
+      throw new TypeError(
+        `${owner} has no option "${unknown}". Did you mean "${nearest(unknown, names) ?? ""}"? ` +
+          `It takes ${names.join(", ")}`,
+      );
+    }
     this.owner = owner;
-    this.#given = checkOptions(given, names, owner);
+    this.#given = options;
   }
 
   /** Null counts as not given. */
@@ -43,10 +53,20 @@ export class Options {
     throw new TypeError(`${this.owner}: ${name} must be ${wanted}, not ${describe(value)}`);
   }
 
+  /** Those of the options that were given, each as `read` gives it. */
+  given<T>(names: readonly string[], read: (name: string) => T): Partial<Record<string, T>> {
+    return Object.fromEntries(names.filter((name) => this.has(name)).map((name) => [name, read(name)]));
+  }
+
   /** One item stands for a list of it. */
   list(name: string): unknown[] {
     const value = this.get(name) ?? [];
     return isArray(value) ? Array.from(value) : [value];
+  }
+
+  names(name: string): string[] {
+    const items = this.list(name);
+    return items.every((item) => typeof item === "string") ? items : this.fail(name, "a list of names");
   }
 
   text(name: string, usual = ""): string {
@@ -65,6 +85,11 @@ export class Options {
     if (whole && value >= least && value <= most) return value;
     const limit = most === Infinity ? "up" : `to ${String(most)}`;
     return this.fail(name, `a whole number from ${String(least)} ${limit}`);
+  }
+
+  fraction(name: string): number {
+    const value = this.get(name);
+    return typeof value === "number" && value >= 0 && value <= 1 ? value : this.fail(name, "from 0 to 1");
   }
 
   /** The first word is the default. */

@@ -4,8 +4,8 @@ import type { Extension } from "./extension";
 import { describe } from "./inspect";
 import { type Callback, isObject, native } from "./native";
 import { Operator, toFunction, type Work } from "./operator";
+import { Options } from "./options";
 import type { Source } from "./sources";
-import { checkOptions } from "./spelling";
 
 const MAX_SPLITS = 100_000;
 const SPLITS_OF_AN_ARRAY = 32;
@@ -41,10 +41,10 @@ function readerSource(name: string, list: unknown[], read: Callback): Source {
 }
 
 function reader(given: unknown): Source {
-  const options = checkOptions(given, ["splits", "read"], "quern.reader");
-  const read = toFunction(options.read, "the read of quern.reader").bind(options);
-  const { splits } = options;
-  const list: unknown = typeof splits === "function" ? splits.call(options) : splits;
+  const options = new Options(given, ["splits", "read"], "quern.reader");
+  const read = toFunction(options.get("read"), "the read of quern.reader").bind(given);
+  const splits = options.get("splits");
+  const list: unknown = typeof splits === "function" ? splits.call(given) : splits;
   return readerSource("reader", toList(list, "the splits of quern.reader"), read);
 }
 

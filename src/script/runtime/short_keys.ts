@@ -33,11 +33,18 @@ export class ShortKeys {
     }
     high |= (key.length + 1) << 24;
     if (all > 0xff) return -1;
-    const at = this.probe(low, middle, high);
-    const found = this.slots[at + 3];
-    if (found !== 0) return found - 1;
-    const number = add(key);
-    this.put(at, low, middle, high, number + 1);
+    const found = this.get(low, middle, high);
+    return found >= 0 ? found : this.add(low, middle, high, add(key));
+  }
+
+  /** The number of any three words, or -1. */
+  get(low: number, middle: number, high: number): number {
+    return this.slots[this.probe(low, middle, high) + 3] - 1;
+  }
+
+  /** Gives the number to words that have none, and returns it. */
+  add(low: number, middle: number, high: number, number: number): number {
+    this.put(this.probe(low, middle, high), low, middle, high, number + 1);
     if (++this.size * 8 > this.slots.length) this.grow();
     return number;
   }
@@ -45,12 +52,11 @@ export class ShortKeys {
   /** The number of the string with these bytes, or -1. `view` has 12 bytes from `start`. */
   lookUp(view: DataView, start: number, length: number): number {
     if (length > LONGEST) return -1;
-    const at = this.probe(
+    return this.get(
       view.getInt32(start, true) & MASKS[3 * length],
       view.getInt32(start + 4, true) & MASKS[3 * length + 1],
       (view.getInt32(start + 8, true) & MASKS[3 * length + 2]) | ((length + 1) << 24),
     );
-    return this.slots[at + 3] - 1;
   }
 
   /** The slot that has these words, or else the free one where they belong. */

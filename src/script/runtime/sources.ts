@@ -1,9 +1,8 @@
 // The options of Events, People and join, as the plan's data.
 
+import { DAY } from "./dates";
 import { describe } from "./inspect";
 import { isArray, isObject, native } from "./native";
-
-const DAY = 86_400_000;
 
 interface SelectorEntry {
   event?: string;

@@ -1,8 +1,5 @@
 // Finds the name that a misspelt one was meant to be.
 
-import { describe } from "./inspect";
-import { isArray, isObject } from "./native";
-
 /** Names that differ only in case, spaces, dashes, underscores or a $ count as equal. */
 function fold(name: string): string {
   return name.toLowerCase().replace(/[\s_$-]/g, "");
@@ -33,22 +30,4 @@ export function nearest(word: string, words: readonly string[]): string | undefi
     if (edits < least) [best, least] = [other, edits];
   }
   return best;
-}
-
-/** The options as an object, which may have only these names. */
-export function checkOptions(
-  options: unknown,
-  names: readonly string[],
-  owner: string,
-): Record<string, unknown> {
-  if (options === undefined || options === null) return {};
-  if (!isObject(options) || isArray(options)) {
-    throw new TypeError(`${owner} takes an object of options, not ${describe(options)}`);
-  }
-  const unknown = Object.keys(options).find((name) => !names.includes(name));
-  if (unknown === undefined) return options;
-  throw new TypeError(
-    `${owner} has no option "${unknown}". Did you mean "${nearest(unknown, names) ?? ""}"? ` +
-      `It takes ${names.join(", ")}`,
-  );
 }

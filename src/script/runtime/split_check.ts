@@ -11,37 +11,55 @@ const SAMPLE_ITEMS = 256;
 const GROUPS_PER_TASK = 2000;
 const SHOWN_ITEMS = 12;
 
+/** How a kind of reducer is called: on all the items, and in other ways that must agree. */
+export interface Scheme {
+  whole: Way;
+  ways: Way[];
+  /** Its items are names, and it gives the text of the call. */
+  spell: Callback;
+}
+
+const list = (names: unknown): string =>
+  Array.isArray(names) ? `[${names.join(", ")}]` : String(names);
+const spell: Callback = (previous, items) => `f(${list(previous)}, ${list(items)})`;
+
+export const MERGING: Scheme = { whole: (reduce, items) => reduce([], items), ways: WAYS, spell };
+
 /** The reducer of one user gets its own last result, and the next events. */
-const USER_WAYS: Way[] = [
-  (reduce, items) => {
-    const half = Math.ceil(items.length / 2);
-    const state = reduce(undefined, items.slice(0, half));
-    return half < items.length ? reduce(state, items.slice(half)) : state;
-  },
-  (reduce, items) => items.reduce((state, item) => reduce(state, [item]), undefined),
-];
+export const BY_USER: Scheme = {
+  whole: (reduce, items) => reduce(undefined, items),
+  ways: [
+    (reduce, items) => {
+      const half = Math.ceil(items.length / 2);
+      const state = reduce(undefined, items.slice(0, half));
+      return half < items.length ? reduce(state, items.slice(half)) : state;
+    },
+    (reduce, items) => items.reduce((state, item) => reduce(state, [item]), undefined),
+  ],
+  spell,
+};
+
+/** A call with items stands for mapReduce's combine, and one with results for its reduce. */
+export const COMBINING: Scheme = {
+  whole: (call, items) => call([call([], items)], []),
+  ways: [WAYS[0], WAYS[2]],
+  spell: (results, items) =>
+    (items as unknown[]).length > 0 ? `combine(key, ${list(items)})` : `reduce(key, ${list(results)})`,
+};
 
 function thin(items: unknown[]): unknown[] {
   const count = Math.min(items.length, SAMPLE_ITEMS);
   return Array.from({ length: count }, (_, i) => items[Math.floor((i * items.length) / count)]);
 }
 
-/** Its items are names, and it gives the text of the call. */
-const spell: Callback = (previous, items) =>
-  `f(${Array.isArray(previous) ? `[${previous.join(", ")}]` : String(previous)}, ` +
-  `[${(items as string[]).join(", ")}])`;
-
 export class SplitCheck implements Observer<unknown[]> {
   private checked = 0;
-  private readonly whole: Way;
 
   constructor(
     private readonly reduce: Callback,
-    private readonly byUser: boolean,
+    private readonly scheme: Scheme,
     private readonly slot: () => number,
-  ) {
-    this.whole = (call, items) => call(byUser ? undefined : [], items);
-  }
+  ) {}
 
   startTask(): void {
     this.checked = 0;
@@ -59,7 +77,7 @@ export class SplitCheck implements Observer<unknown[]> {
     if (sample.length === 0 || this.checked++ >= GROUPS_PER_TASK) return;
     const problem = quietly(() => {
       const failing = (items: unknown[]): Way | undefined =>
-        (this.byUser ? USER_WAYS : WAYS).find((each) => this.fails(each, items));
+        this.scheme.ways.find((each) => this.fails(each, items));
       const way = failing(sample);
       if (!way) return undefined;
       // A plainer split may fail too, once the items are few.
@@ -81,11 +99,11 @@ export class SplitCheck implements Observer<unknown[]> {
 
   /** A reducer that fails on the sample, or disagrees with itself, shows nothing about splits. */
   private fails(way: Way, items: unknown[]): boolean {
-    const expected = this.outcome(this.whole, items);
+    const expected = this.outcome(this.scheme.whole, items);
     return (
       "value" in expected &&
       !equivalent(expected, this.outcome(way, items)) &&
-      equivalent(expected, this.outcome(this.whole, items))
+      equivalent(expected, this.outcome(this.scheme.whole, items))
     );
   }
 
@@ -103,9 +121,9 @@ export class SplitCheck implements Observer<unknown[]> {
 
   private explain(way: Way, items: unknown[], key: unknown): { text: string; record: unknown } {
     const names = items.map((_, i) => `x${String(i + 1)}`);
-    const lines = [this.whole, way].map((each) => {
+    const lines = [this.scheme.whole, way].map((each) => {
       const { value, error } = this.outcome(each, items);
-      const call = String(each(spell, names));
+      const call = String(each(this.scheme.spell, names));
       const shown = call.length > 400 ? `${call.slice(0, 400)}…` : call;
       return `  ${shown} ${error ? `throws ${String(error)}` : `gives ${describe(value, 300)}`}`;
     });

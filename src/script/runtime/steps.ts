@@ -2,9 +2,9 @@
 
 import { append, type Extension } from "./extension";
 import { type Callback } from "./native";
-import { Operator, toCount, toFunction, type Work } from "./operator";
+import { Operator, toFunction, type Work } from "./operator";
+import { Options } from "./options";
 import { toLimit } from "./reducers";
-import { checkOptions } from "./spelling";
 
 const USUAL_BATCH = 1000;
 const MAX_BATCH = 100_000_000;
@@ -56,8 +56,7 @@ export const steps: Extension = {
 
     mapBatch(plan, mapper, given) {
       const callback = toFunction(mapper, "mapBatch");
-      const options = checkOptions(given, ["size"], "mapBatch");
-      const size = toCount(options.size ?? USUAL_BATCH, "the size of mapBatch", MAX_BATCH);
+      const size = new Options(given, ["size"], "mapBatch").count("size", USUAL_BATCH, 1, MAX_BATCH);
       const accessor = { kind: "callback", callback } as const;
       return append(plan, { kind: "mapBatch", accessor, operator: new MapBatch(callback, size) });
     },

@@ -1,9 +1,7 @@
 // mixpanel's time constants.
 
+import { DAY } from "./dates";
 import { defineLazily } from "./native";
-
-const HOUR = 3_600_000;
-const DAY = 24 * HOUR;
 
 function periodStarts(months: number): number[] {
   const starts = [];
@@ -15,7 +13,7 @@ function periodStarts(months: number): number[] {
 
 export function addTimeBuckets(mixpanel: object): void {
   Object.assign(mixpanel, {
-    hourly_time_buckets: { bucket_size: HOUR },
+    hourly_time_buckets: { bucket_size: DAY / 24 },
     daily_time_buckets: { bucket_size: DAY },
     // 1970 began on a Thursday, four days before a Monday.
     weekly_time_buckets: { bucket_size: 7 * DAY, offset: 4 * DAY },
