@@ -97,6 +97,7 @@ void MineCommand::Declare(Flags& flags) {
   flags.Text("--name", "COLUMN", "The product's name, to show beside its id", name_);
   flags.Add(SeparatorFlag(separator_));
   flags.Text("--encoding", "NAME", "Such as windows-1252 (default: UTF-8)", encoding_);
+  flags.Switch("--skip-bad-rows", "Leave out order lines that cannot be read", skip_bad_rows_);
   flags.Text("--save", "FILE", "Write a model for quern recommend", save_);
   FractionOption(flags, "--holdout", "holdout", "Test a model on this share of the latest baskets");
   flags.Text("--time", "COLUMN", "For --holdout (default: the order of the input)", time_);
@@ -130,6 +131,7 @@ void MineCommand::CheckFlags() {
   Refuse(time_ && !Has("holdout"), "--time is for --holdout");
   Refuse(of_rules && target_ != "rules",
          "--min-confidence and --max-consequent need --target rules");
+  Refuse(skip_bad_rows_ && !item_, "--skip-bad-rows needs --basket and --item");
   Refuse(recommends && target_ != "rules", "a model is made of rules or pairs; leave out --target");
   Refuse(recommends && number("maxConsequent", 1) != 1, "a model's rules have one consequent");
   Refuse(recommends && count_only_, "--count-only does not go with --save or --holdout");
@@ -168,6 +170,8 @@ QuerySpec MineCommand::Spec(const std::vector<std::string>& paths) const {
   Value::Object reading;
   if (separator_) reading.emplace_back("separator", Value::String({&*separator_, 1}));
   if (encoding_) reading.emplace_back("encoding", Value::String(*encoding_));
+  if (item_ || nested) reading.emplace_back("flags", Value::Bool(true));
+  if (skip_bad_rows_) reading.emplace_back("skipBadRows", Value::Bool(true));
   if (item_) {
     reading.emplace_back("text", Value::Bool(true));
     reading.emplace_back("require", Value::MakeArray(std::move(columns)));

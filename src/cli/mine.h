@@ -38,6 +38,7 @@ class MineCommand : public Command {
   std::optional<char> separator_;
   std::optional<std::string> save_;
   bool count_only_ = false;
+  bool skip_bad_rows_ = false;
   JobRunner runner_;
 };
 

@@ -30,7 +30,7 @@ void AddFlag(CLI::App& app, const Flag& flag) {
     try {
       flag.set(value);
     } catch (const Error& error) {
-      throw CLI::ValidationError(flag.names.substr(flag.names.find(',') + 1), error.what());
+      throw CLI::ValidationError(error.what());
     }
   };
   const bool positional = !flag.names.starts_with('-');
@@ -52,6 +52,12 @@ void AddFlag(CLI::App& app, const Flag& flag) {
   option->option_text(positional ? " " : flag.value_name)->required(flag.required);
   if (flag.repeatable && positional) option->expected(1, -1)->allow_extra_args();
   if (flag.repeatable) option->take_all();
+}
+
+std::string Unexpected(const std::string& word, bool in_command) {
+  if (word.starts_with('-')) return fmt::format("there is no flag {}", word);
+  if (!in_command) return fmt::format("there is no command '{}'", word);
+  return fmt::format("'{}' is one argument too many. Does something need quotes?", word);
 }
 
 int Fail(std::string_view message, int status) {
@@ -103,7 +109,10 @@ int RunProgram(int argc, char** argv) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
-    return Fail(fmt::format("{}\nSee 'quern {}--help'.", error.what(),
+    const std::vector<std::string> extra = app.remaining(/*recurse=*/true);
+    const std::string problem =
+        extra.empty() ? error.what() : Unexpected(extra[0], !chosen.empty());
+    return Fail(fmt::format("{}\nSee 'quern {}--help'.", problem,
                             chosen.empty() ? "" : chosen[0]->get_name() + " "),
                 kBadUsage);
   }

@@ -10,7 +10,7 @@ namespace {
 
 class RecommendCommand : public Command {
   void Declare(Flags& flags) override {
-    flags.List("ITEM", "", "The items in the basket; with none, the most popular are shown",
+    flags.List("ITEM", "", "The basket's ids or names; with none, the most popular are shown",
                items_);
     flags.Text("--model", "FILE", "Saved by quern mine --save", model_).required = true;
     flags.Count("--top", "How many items to recommend (default: 10)", top_, 1,
@@ -37,7 +37,10 @@ class RecommendCommand : public Command {
 
   void ForOneBasket(const mining::Model& model) {
     for (const std::string& item : items_) {
-      if (!model.Knows(item)) Note(fmt::format("The model does not know '{}'.", item));
+      if (model.Knows(item)) continue;
+      const bool list = item.find(',') != std::string::npos;
+      Note(fmt::format("The model does not know '{}'.{}", item,
+                       list ? " Give each item as an argument of its own." : ""));
     }
     const Value picks = model.Recommend(items_, top_);
     std::string lines;

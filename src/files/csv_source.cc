@@ -99,7 +99,9 @@ class CsvSource final : public TextSource {
     for (uint32_t column = 0; column < format.columns().size(); ++column) {
       const std::string& name = format.columns()[column];
       for (size_t row = 0; row < rows.size() && columns_.Find(name) && !IsText(name); ++row) {
-        if (!IsFormattedNumber(rows.Cell(row, column))) continue;
+        Field cell{.text = rows.Cell(row, column)};
+        format.dialect().Type(column, cell);
+        if (!cell.is(Field::Kind::kString) || !IsFormattedNumber(cell.text)) continue;
         environment_.notes.push_back(
             fmt::format("Cells of '{}' such as '{}' are text, not numbers. Convert them in a map.",
                         Excerpt(name), Excerpt(rows.Cell(row, column))));
@@ -124,11 +126,11 @@ class CsvSource final : public TextSource {
 
   void Fill(const Link link, size_t first, size_t count) {
     ColumnBuilder& column = columns_[link.to];
-    const DecimalMark mark = format_->dialect().decimal_mark;
+    const CsvDialect& dialect = format_->dialect();
     for (size_t row = 0; row < count; ++row) {
       Field cell{.kind = Field::Kind::kString, .text = rows_.Cell(first + row, link.from)};
       if (cell.text.empty()) continue;
-      if (!link.as_text) TypeCell(mark, cell);
+      if (!link.as_text) dialect.Type(link.from, cell);
       if (cell.is(Field::Kind::kString)) {
         column.SetString(row, cell.text);
       } else if (cell.is(Field::Kind::kNumber)) {

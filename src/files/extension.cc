@@ -32,7 +32,8 @@ FileOptions ReadOptions(const Value& given, const TaskEnvironment& environment) 
       .all_text = is("text", true),
       .text_columns = list("text"),
       .required = list("require"),
-      .skip_bad_rows = is("skipBadRows", true)};
+      .skip_bad_rows = is("skipBadRows", true),
+      .from_command = is("flags", true)};
   if (is("split", false)) options.text.divisible = [](std::string_view) { return false; };
   if (const auto separator = text("separator")) options.csv.separator = (*separator)[0];
   if (const auto mark = text("decimal")) {

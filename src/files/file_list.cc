@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <set>
 
@@ -51,7 +52,12 @@ class Finder {
 
   void Find(const std::string& pattern) {
     if (pattern == "-") {
-      throw Error(ErrorCode::kBadInput, "a script cannot read standard input; save it to a file");
+      const char* saved = allowed_ ? nullptr : std::getenv(kStandardInputVariable);
+      if (saved == nullptr) throw Error(ErrorCode::kBadInput, "{}", kNoStandardInput);
+      const size_t before = files.size();
+      Take(saved);
+      if (files.size() > before) files.back().name = "<stdin>";
+      return;
     }
     // A client knows nothing of the server's own folder, so its paths may start in an allowed one.
     std::vector<fs::path> bases;

@@ -16,6 +16,11 @@ struct InputFile {
   int64_t modified = 0;
 };
 
+// The file that the pattern "-" names is in this variable. Without it, that pattern fails with the
+// message below, on which `quern run` saves its standard input and starts again.
+constexpr const char* kStandardInputVariable = "QUERN_SAVED_INPUT";
+constexpr std::string_view kNoStandardInput = "there is no standard input to read here";
+
 // The regular files that the patterns name, each once: in the order of the patterns, then by name.
 // A pattern is a path or a glob (*, ?, [a-z], {a,b}, and ** for any depth). A folder stands for all
 // the files below it, but for names that start with "." or "_". Throws kBadInput if a pattern

@@ -63,12 +63,14 @@ uint64_t TextSource::Read(const TaskInput& task, const TakeBatch& take) {
 void TextSource::Reject(const TextChunk& chunk, const char* where, std::string_view reason) {
   if (options_.skip_bad_rows) {
     ++skipped_;
-  } else if (reason == kNotUtf8) {
-    chunk.Fail(where,
-               "the text is not UTF-8. Save it as UTF-8, or name its encoding, as in {encoding: "
-               "\"windows-1252\"}");
+  } else if (options_.from_command) {
+    chunk.Fail(where, fmt::format("{}\nTo leave out such rows, add --skip-bad-rows.", reason));
   } else {
-    chunk.Fail(where, reason);
+    const std::string_view cause =
+        reason != kNotUtf8 ? reason
+                           : "the text is not UTF-8. Save it as UTF-8, or name its encoding, as in "
+                             "{encoding: \"windows-1252\"}";
+    chunk.Fail(where, fmt::format("{}\nTo leave out such rows, add {{skipBadRows: true}}.", cause));
   }
 }
 

@@ -22,6 +22,7 @@ struct FileOptions {
   std::vector<std::string> text_columns;
   std::vector<std::string> required;
   bool skip_bad_rows = false;
+  bool from_command = false;  // Messages then name flags, and not options.
 };
 
 // The part that is common to the formats of text.

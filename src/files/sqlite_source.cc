@@ -78,6 +78,18 @@ void Put(sqlite3_value* value, size_t row, ColumnBuilder& column) {
   column.SetString(row, absl::BytesToHexString(bytes));
 }
 
+// Commits may be only in the write-ahead log.
+std::string VersionOf(const std::string& path) {
+  std::string version = path;
+  for (const std::string& file : {path, path + "-wal"}) {
+    std::error_code error;
+    const uint64_t size = std::filesystem::file_size(file, error);
+    const auto time = std::filesystem::last_write_time(file, error);
+    if (!error && size > 0) version += fmt::format(" {} {}", size, time.time_since_epoch().count());
+  }
+  return version;
+}
+
 class SqliteSource final : public SourceInput {
  public:
   SqliteSource(Context& context, InputFile file, const std::string& table, const Usage& usage)
@@ -110,14 +122,7 @@ class SqliteSource final : public SourceInput {
     return fmt::format("table {} of {}", table_, DescribeFiles({&file_, 1}));
   }
 
-  // Commits may be only in the write-ahead log.
-  std::string Fingerprint() const override {
-    std::error_code error;
-    const uint64_t logged = std::filesystem::file_size(file_.path + "-wal", error);
-    const auto time = std::filesystem::last_write_time(file_.path + "-wal", error);
-    return fmt::format("{} {}", FingerprintOf({&file_, 1}),
-                       error || logged == 0 ? 0 : time.time_since_epoch().count());
-  }
+  std::string Fingerprint() const override { return version_; }
 
   uint64_t Read(const TaskInput& task, const TakeBatch& take) override {
     std::string sql = fmt::format("SELECT {}1 FROM {} WHERE 1", selected_, Quoted(table_));
@@ -135,6 +140,11 @@ class SqliteSource final : public SourceInput {
       return ++rows < columns_.batch_rows() || columns_.Send(std::exchange(rows, 0), "", take);
     });
     columns_.Send(rows, "", take);
+    // Each split is a transaction of its own.
+    if (!bounds_.empty() && VersionOf(file_.path) != version_) {
+      throw Error(ErrorCode::kBadInput, "{} changed while it was being read. Query a copy of it",
+                  file_.name);
+    }
     return columns_.TakeCount();
   }
 
@@ -183,6 +193,7 @@ class SqliteSource final : public SourceInput {
   }
 
   const InputFile file_;
+  const std::string version_ = VersionOf(file_.path);
   const std::string table_;
   const Database database_;
   RecordColumns columns_;

@@ -17,6 +17,8 @@ namespace {
 
 // A double holds any 15 digits.
 constexpr size_t kMostWholeDigits = 15;
+constexpr size_t kLongestAmount = 40;
+constexpr std::array<std::string_view, 5> kCurrencies = {"$", "€", "£", "¥", "₹"};
 
 size_t CountDigits(std::string_view text) {
   return std::ranges::find_if_not(text, absl::ascii_isdigit) - text.begin();
@@ -91,13 +93,44 @@ std::optional<double> ParseDebit(std::string_view text, DecimalMark mark) {
   return number ? std::optional(-*number) : number;
 }
 
+// The sign that is before or after the digits marks it as money, so (5) too is negative.
+std::optional<double> ParseAmount(std::string_view text, std::string_view sign, DecimalMark mark) {
+  const size_t at = text.find(sign);
+  if (text.size() > kLongestAmount || at == std::string_view::npos) return {};
+  const auto has_digits = [](std::string_view part) {
+    return std::ranges::any_of(part, absl::ascii_isdigit);
+  };
+  if (has_digits(text.substr(0, at)) == has_digits(text.substr(at))) return {};
+  std::string bare = WithoutCurrency(text, sign);
+  if (bare.starts_with('(') && bare.ends_with(')')) bare = "-" + bare.substr(1, bare.size() - 2);
+  const std::optional<double> number = ParseNumber(bare, mark);
+  return number ? number : ParseDebit(bare, mark);
+}
+
 }  // namespace
 
+std::string_view CurrencyOf(std::string_view text) {
+  for (const std::string_view sign : kCurrencies) {
+    if (ParseAmount(text, sign, DecimalMark::kEither)) return sign;
+  }
+  return {};
+}
+
+std::string WithoutCurrency(std::string_view text, std::string_view currency) {
+  const size_t at = text.find(currency);
+  const std::string_view before = Trim(absl::StripSuffix(text.substr(0, at), "\u00A0"));
+  const std::string_view after = text.substr(at + currency.size());
+  return std::string(before).append(Trim(absl::StripPrefix(after, "\u00A0")));
+}
+
+void TypeAmount(DecimalMark mark, std::string_view currency, Field& cell) {
+  if (const std::optional<double> amount = ParseAmount(cell.text, currency, mark)) {
+    cell = {cell.name, Field::Kind::kNumber, Trim(cell.text), *amount};
+  }
+}
+
 bool IsFormattedNumber(std::string_view text) {
-  const std::string bare =
-      absl::StrReplaceAll(text, {{"$", ""}, {"€", ""}, {"£", ""}, {"¥", ""}, {"₹", ""}, {"%", ""}});
-  const std::string_view digits = Trim(absl::StripSuffix(bare, "\u00A0"));
-  return bare.size() < text.size() && !digits.empty() && ParseNumber(digits, DecimalMark::kEither);
+  return !CurrencyOf(text).empty() || ParseAmount(text, "%", DecimalMark::kEither);
 }
 
 DecimalMark MarkOf(std::string_view text) {

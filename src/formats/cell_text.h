@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <string>
 
 #include "formats/record.h"
 
@@ -16,7 +17,14 @@ enum class DecimalMark : uint8_t {
 // The mark that `text` has, if it is a number with only one reading, such as 2,5. Else kEither.
 DecimalMark MarkOf(std::string_view text);
 
-// Whether it is a number with a currency or a percent sign. Such a cell stays a string.
+// The currency sign in an amount such as -$4.50 or 4,50 €, or else nothing.
+std::string_view CurrencyOf(std::string_view text);
+std::string WithoutCurrency(std::string_view text, std::string_view currency);
+
+// Makes a number of a string that is an amount in this currency.
+void TypeAmount(DecimalMark mark, std::string_view currency, Field& cell);
+
+// Whether it is a number with a currency or a percent sign.
 bool IsFormattedNumber(std::string_view text);
 
 // Reads the commonest numbers quickly: up to 15 digits, with a sign and a fraction. Where this

@@ -4,6 +4,7 @@
 #include <deque>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "formats/cell_text.h"
 #include "formats/csv_scan.h"
@@ -14,6 +15,15 @@ struct CsvDialect {
   char separator = ',';  // A space stands for any run of spaces.
   bool padded = false;   // Whether spaces beside a separator are only for looks.
   DecimalMark decimal_mark = DecimalMark::kPoint;
+  std::vector<std::string_view> currencies;  // By column: the one sign that its amounts have.
+
+  void Type(uint32_t column, Field& cell) const {
+    TypeCell(decimal_mark, cell);
+    if (column < currencies.size() && !currencies[column].empty() &&
+        cell.is(Field::Kind::kString)) {
+      TypeAmount(decimal_mark, currencies[column], cell);
+    }
+  }
 };
 
 // CSV text as rows of any width, made of numbered cells.

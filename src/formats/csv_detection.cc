@@ -1,5 +1,6 @@
 // Tells the dialect and the header of a table from its start. See DetectCsv in csv_reader.h.
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -13,6 +14,7 @@ constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kMostTitleLines = 50;
 constexpr size_t kSampleLines = 150;
 constexpr size_t kEnoughVotes = 1000;
+constexpr size_t kCurrencySampleBytes = 256 << 10;
 
 // A row that is not empty, under one separator.
 struct SampleRow {
@@ -118,6 +120,28 @@ void Consider(std::string_view head, CsvDialect dialect, const CsvOptions& optio
   }
 }
 
+// A column with several currencies has none, since its numbers alone would mislead.
+std::vector<std::string_view> DetectCurrencies(std::string_view rows, const CsvDialect& dialect) {
+  CsvCells cells;
+  cells.Split(rows.substr(0, kCurrencySampleBytes), dialect);
+  std::map<uint32_t, std::set<std::string_view>> signs;
+  for (size_t row = 0; row < cells.rows(); ++row) {
+    for (uint32_t column = 0; column < cells.width(row); ++column) {
+      const std::string_view text = cells.Cell(cells.first_cell(row) + column);
+      if (std::ranges::none_of(text, [](uint8_t byte) { return byte == '$' || byte > 0x7F; })) {
+        continue;
+      }
+      if (const std::string_view sign = CurrencyOf(text); !sign.empty()) signs[column].insert(sign);
+    }
+  }
+  std::vector<std::string_view> currencies;
+  for (const auto& [column, found] : signs) {
+    currencies.resize(column + 1);
+    if (found.size() == 1) currencies[column] = *found.begin();
+  }
+  return currencies;
+}
+
 // By what most numbers in `rows` show. Files with a decimal comma have another separator.
 DecimalMark DetectDecimalMark(std::string_view rows, const CsvDialect& dialect) {
   if (dialect.separator == ',') return DecimalMark::kPoint;
@@ -127,7 +151,9 @@ DecimalMark DetectDecimalMark(std::string_view rows, const CsvDialect& dialect) 
   size_t points = 0;
   const uint32_t count = cells.first_cell(cells.rows());
   for (uint32_t cell = 0; cell < count && commas + points < kEnoughVotes; ++cell) {
-    const DecimalMark mark = MarkOf(Trim(cells.Cell(cell)));
+    const std::string_view text = Trim(cells.Cell(cell));
+    const std::string_view sign = dialect.currencies.empty() ? "" : CurrencyOf(text);
+    const DecimalMark mark = sign.empty() ? MarkOf(text) : MarkOf(WithoutCurrency(text, sign));
     commas += mark == DecimalMark::kComma ? 1 : 0;
     points += mark == DecimalMark::kPoint ? 1 : 0;
   }
@@ -164,6 +190,7 @@ CsvTable DetectCsv(std::string_view head, const CsvOptions& options) {
     best.cells.clear();
     best.end = 0;
   }
+  best.dialect.currencies = DetectCurrencies(head.substr(best.end), best.dialect);
   best.dialect.decimal_mark = options.decimal_mark
                                   ? *options.decimal_mark
                                   : DetectDecimalMark(head.substr(best.end), best.dialect);

@@ -27,7 +27,7 @@ void CsvFormat::Parse(std::string_view chunk, RecordSink& sink) const {
     if (row == rows.size()) return;
     for (uint32_t column = 0; Field& field : record.fields) {
       const std::string_view text = field.text = rows.Cell(row, column);
-      TypeCell(dialect_.decimal_mark, field);
+      dialect_.Type(column, field);
       if (text.starts_with('{') || text.starts_with('[')) json[column].Type(field);
       ++column;
     }

@@ -17,9 +17,8 @@ namespace quern {
 class CsvFormat final : public TextFormat {
  public:
   // `header` is as it was written, or empty if the file has none.
-  CsvFormat(const CsvDialect& dialect, std::vector<std::string> header,
-            std::vector<std::string> columns)
-      : dialect_(dialect), header_(std::move(header)), columns_(std::move(columns)) {}
+  CsvFormat(CsvDialect dialect, std::vector<std::string> header, std::vector<std::string> columns)
+      : dialect_(std::move(dialect)), header_(std::move(header)), columns_(std::move(columns)) {}
 
   const CsvDialect& dialect() const { return dialect_; }
   const std::vector<std::string>& header() const { return header_; }
@@ -50,7 +49,7 @@ class CsvRows {
 
   const CsvFormat& format() const { return *format_; }
   size_t size() const { return firsts_.size(); }
-  // TypeCell, with the dialect's decimal mark, tells what kind of value the text is.
+  // The dialect's Type tells what kind of value the text is.
   std::string_view Cell(size_t row, uint32_t column) const {
     return cells_.Cell(firsts_[row] + column);
   }

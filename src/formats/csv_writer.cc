@@ -1,11 +1,13 @@
 #include "formats/csv_writer.h"
 
 #include <algorithm>
+#include <array>
 
 namespace quern {
 namespace {
 
 bool StartsFormula(std::string_view text) {
+  if (!text.empty() && static_cast<uint8_t>(text[0]) > '@') return false;
   const size_t start = text.find_first_not_of(' ');
   if (start == std::string_view::npos) return false;
   if (text[start] == '-') {  // A plain negative number is harmless.
@@ -15,8 +17,15 @@ bool StartsFormula(std::string_view text) {
 }
 
 // Spreadsheets in some countries split lines at semicolons.
-bool NeedsQuotes(char byte) {
-  return byte == '"' || byte == ',' || byte == ';' || byte == '\t' || byte == '\n' || byte == '\r';
+bool NeedsQuotes(std::string_view text) {
+  static constexpr auto kSpecial = [] {
+    std::array<bool, 256> special{};
+    for (const uint8_t byte : std::string_view("\",;\t\n\r")) special[byte] = true;
+    return special;
+  }();
+  bool found = false;
+  for (const uint8_t byte : text) found |= kSpecial[byte];
+  return found;
 }
 
 }  // namespace
@@ -49,7 +58,7 @@ void CsvWriter::PrintRow(std::span<const Cell> row) {
 }
 
 void CsvWriter::PrintText(std::string_view text) {
-  const bool quoted = std::ranges::any_of(text, NeedsQuotes);
+  const bool quoted = NeedsQuotes(text);
   if (quoted) out() += '"';
   if (StartsFormula(text)) out() += '\'';
   if (!quoted) {

@@ -45,7 +45,8 @@ size_t PlaceOf(std::span<const Field> fields, std::string_view usual) {
 // There, `name` and `type` are a product's.
 bool AreInvoiceLines(std::span<const Field> fields) {
   const auto has = [&](std::string_view usual) { return PlaceOf(fields, usual) < fields.size(); };
-  return has(" invoice invoiceno invoiceid invoicenumber orderid orderno ordernumber ") &&
+  return has(" invoice invoiceno invoiceid invoicenumber orderid orderno ordernumber order# "
+             "invoice# ") &&
          has(" quantity qty ") && !has(kUsualNames[0][0]) && !has(kUsualNames[0][1]);
 }
 

@@ -176,3 +176,26 @@ test("over HTTP, what is outside the allowed folder looks as if it did not exist
   assert.match((await closed.jql(script(`quern.files("${root}/open")`))).text, /--allow-files/);
   await closed.stop();
 });
+
+test("a script reads standard input, and only if it asks to", async () => {
+  const sum = script('quern.files("-", {file: true}).groupBy(["file"], mixpanel.reducer.sum("n"))');
+  const { stdout } = await quern(["run", "-e", sum], { input: zlib.gzipSync("k,n\na,1\nb,2\n") });
+  assert.deepEqual(JSON.parse(stdout), [{ key: ["<stdin>"], value: 3 }]);
+  assert.equal((await quern(["run", "-e", script('quern.from(["-"])')], { input: null })).status, 0);
+  assert.match((await quern(["run", "-"], { input: sum })).stderr, /no standard input/);
+});
+
+test("a database that changes between its splits ends the query", async () => {
+  const cwd = newFolder();
+  const database = new DatabaseSync(path.join(cwd, "a.db"));
+  database.exec(`PRAGMA journal_mode = WAL; CREATE TABLE t AS
+    WITH RECURSIVE s(n) AS (SELECT 1 UNION SELECT n + 1 FROM s WHERE n < 40) SELECT n, zeroblob(1e6) FROM s;
+    PRAGMA wal_checkpoint(TRUNCATE); PRAGMA synchronous = OFF`);
+  const writing = setInterval(() => database.exec("INSERT INTO t VALUES (0, 0)"), 1);
+  const slowly = "row => { for (let i = 0; i < 2e6; i++) Math.random(); return row.n; }";
+  const { status, stderr } = await run(cwd, `quern.sqlite("a.db", "t").map(${slowly})`, "--workers", "1");
+  clearInterval(writing);
+  database.close();
+  assert.equal(status, 1);
+  assert.match(stderr, /a\.db changed while it was being read/);
+});

@@ -154,3 +154,13 @@ test("a hold-out tests on the latest baskets", async () => {
     { recommender: "popularity", top: 1, baskets: 2, hits: 0, hit_rate: 0, coverage: 1 / 3 },
   ]);
 });
+
+test("a bad order line can be left out, and a basket can name its items", async () => {
+  const model = path.join(newFolder(), "shop.model");
+  const input = "order,sku,title\n1,7,Tea\n1,8,Mug\n2,7,Tea\n2,8,Mug\n3,9,Jam\nTotal: 3\n";
+  const mine = ["mine", "-", "--basket", "order", "--item", "sku", "--name", "title", "--save", model];
+  assert.match((await quern(mine, { input })).stderr, /line 7: .*\n.* add --skip-bad-rows/);
+  assert.equal((await quern([...mine, "--skip-bad-rows"], { input })).status, 0);
+  const [best] = await result("recommend Tea --model", "", model);
+  assert.deepEqual([best.name, best.because], ["Mug", ["7"]]);
+});

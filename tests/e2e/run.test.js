@@ -116,3 +116,9 @@ test("--data queries files through a store that is always removed", async () => 
   assert.equal((await quern(["run", ...data, "-e", "("], { env })).status, 1);
   assert.deepEqual(fs.readdirSync(env.TMPDIR), []);
 });
+
+test("a mistake in the arguments is named once", async () => {
+  assert.match((await quern(["rnu"])).stderr, /^quern: there is no command 'rnu'\n/);
+  assert.match((await quern(["run", "--formt"])).stderr, /^quern: there is no flag --formt\n/);
+  assert.match((await quern(["run", "--now", "soon"])).stderr, /^quern: --now: 'soon' is not/);
+});

@@ -73,12 +73,16 @@ Model Model::Load(const std::string& path) {
   if (!fits(model.items_) || !fits(counts) || (!model.names_.nullish() && !fits(model.names_))) {
     Damaged(path, 1, "its lists of items do not agree");
   }
-  for (const Value& item : model.items_.items()) {
-    const std::string key = item.is(Value::Kind::kString) ? item.text() : ToJson(item);
-    const uint32_t number = model.counts_.size();
-    model.counts_.push_back(count(counts.items()[number]));
-    const std::string_view kept = std::string_view(key).substr(0, Interner::kLongestText);
-    if (model.texts_.Add(kept) == model.numbers_.size()) model.numbers_.push_back(number);
+  for (const Value& value : counts.items()) model.counts_.push_back(count(value));
+  // An id comes before a name that is spelled the same.
+  for (const Value& labels : {model.items_, model.names_}) {
+    for (uint32_t number = 0; !labels.nullish() && number < model.counts_.size(); ++number) {
+      const Value& label = labels.items()[number];
+      if (label.nullish()) continue;
+      const std::string key = label.is(Value::Kind::kString) ? label.text() : ToJson(label);
+      const std::string_view kept = std::string_view(key).substr(0, Interner::kLongestText);
+      if (model.texts_.Add(kept) == model.numbers_.size()) model.numbers_.push_back(number);
+    }
   }
 
   RuleList rules;

@@ -80,8 +80,8 @@ class Model {
   // Throws kCorrupt for a file that is not a whole model of a known version.
   static Model Load(const std::string& path);
 
-  // An array of {item, name, reason, because, count, confidence, lift}. Items that the model does
-  // not know are ignored.
+  // An array of {item, name, reason, because, count, confidence, lift}. The basket has ids or
+  // names, and those that the model does not know are ignored.
   Value Recommend(std::span<const std::string> basket, size_t top) const;
   bool Knows(std::string_view item) const;
 
