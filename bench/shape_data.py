@@ -11,6 +11,8 @@ from bench.quern import Quern
 
 START = 1_704_067_200_000  # 2024-01-01
 DAY = 86_400_000
+_TWO_WORDS = "word(i, 10) || ' ' || word(i, 12) || ' '"
+_EVENTS = ["view", "view", "view", "search", "cart", "buy", "rate"]
 MACROS = """
 CREATE MACRO pick(i, salt, n) AS (hash(i * 64 + salt + getvariable('seed') * 1000003) % n)::BIGINT;
 CREATE MACRO skewed(i, salt, n) AS pick(i, salt, 1 + pick(i, salt + 1, n));
@@ -24,7 +26,7 @@ class Shape:
 
     user: str = "pick(i, 0, users)"
     days: int = 90
-    note: str = "word(i, 10) || ' ' || word(i, 12) || ' ' || word(i, 14)"
+    note: str = f"{_TWO_WORDS} || word(i, 14)"
     more_properties: str = ""
 
 
@@ -36,9 +38,7 @@ SHAPES = {
     "whale": Shape(user="if(i % 2 = 0, 0, pick(i, 0, users))"),
     "singles": Shape(user="i"),
     "wide": Shape(more_properties=f"('{{' || concat_ws(',', {_TEN_OF_5000}) || '}}')::JSON"),
-    "long": Shape(
-        note="repeat(word(i, 10) || ' ' || word(i, 12) || ' ', if(i % 1000 = 0, 5000, 25)) || word(i, 14)"
-    ),
+    "long": Shape(note=f"repeat({_TWO_WORDS}, if(i % 1000 = 0, 5000, 25)) || word(i, 14)"),
     "decade": Shape(days=3653),
 }
 
@@ -64,7 +64,7 @@ class Log:
     def _events(self, first: int, count: int) -> str:
         shape = self.shape
         return f"""
-            SELECT ['view', 'view', 'view', 'search', 'cart', 'buy', 'rate'][1 + pick(i, 1, 7)] AS event,
+            SELECT {_EVENTS}[1 + pick(i, 1, {len(_EVENTS)})] AS event,
                 'u' || {shape.user} AS distinct_id,
                 {START} + (i / {self.rows} * {shape.days * DAY})::BIGINT AS time,
                 pick(i, 2, 20000) / 100 AS amount,
@@ -84,7 +84,8 @@ class Log:
 
     def profiles(self) -> Path:
         query = f"""
-            SELECT 'u' || i AS distinct_id, 18 + pick(i, 0, 50) AS age, 'plan' || pick(i, 1, 4) AS plan
+            SELECT 'u' || i AS distinct_id, 18 + pick(i, 0, 50) AS age,
+                'plan' || pick(i, 1, 4) AS plan
             FROM range({self.rows // 40 + 1}) t(i)"""
         return self._write("profiles.parquet", query)
 

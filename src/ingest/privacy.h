@@ -14,6 +14,7 @@ class PrivacyRules {
   // Reads those of the store in `directory`, which need not exist. `fs` outlives this.
   PrivacyRules(FileSystem& fs, const std::string& directory);
 
+  bool empty() const { return drop_.empty() && hash_.empty(); }
   // Adds them to the options. Throws kUsage if the store was hashed with another key.
   void Apply(ImportOptions& options) const;
   // Throws kUsage unless the options hash all that the store does. Unlike dropping, hashing would

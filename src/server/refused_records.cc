@@ -5,6 +5,7 @@
 #include "base/datetime.h"
 #include "base/json.h"
 #include "formats/json_reader.h"
+#include "ingest/privacy.h"
 
 namespace quern {
 
@@ -15,13 +16,16 @@ void KeepRefusedRecords(const ServiceOptions& options, std::string_view endpoint
   ForEachJsonItem(payload, [&](std::string_view record) { records.push_back(record); });
   // It may stand in for the token.
   const std::string secret = ToJson(Value::String(options.credentials.secret));
+  // A record that cannot be read cannot be rid of personal details.
+  const bool with_content = PrivacyRules(LocalFileSystem(), options.store).empty();
   std::string lines;
   for (const FailedRecord& record : failed) {
     if (record.field.ends_with("token")) continue;
     const std::string row = absl::StrReplaceAll(records[record.index], {{secret, "null"}});
-    lines += ToJson(Value::MakeObject({{"endpoint", Value::String(std::string(endpoint))},
-                                       {"reason", Value::String(record.message)},
-                                       {"row", Value::String(row)}}));
+    lines += ToJson(
+        Value::MakeObject({{"endpoint", Value::String(std::string(endpoint))},
+                           {"reason", Value::String(with_content ? record.message : record.field)},
+                           {"row", with_content ? Value::String(row) : Value()}}));
     lines += '\n';
   }
   if (lines.empty()) return;

@@ -109,7 +109,10 @@ test("later imports and the server drop and hash what the first import did", asy
   const details = { email: "a@example.com", ip: "10.0.0.1" };
   await server.send("/track", JSON.stringify({ event: "buy", properties: { distinct_id: "a", ...details } }));
   await server.send("/engage", JSON.stringify({ $distinct_id: "a", $set: details, $ignore_time: true }));
+  await server.send("/track", JSON.stringify({ properties: details }));
   await server.stop();
+  const refused = fs.readdirSync(server.store).find((name) => name.startsWith("rejected"));
+  assert.doesNotMatch(fs.readFileSync(path.join(server.store, refused), "utf8"), /example/);
   const hidden = { email: createHash("sha256").update(details.email).digest("hex") };
   assert.deepEqual(await query('Events().map("properties")'), [hidden, hidden, hidden]);
   assert.deepEqual(await query('People().map("properties")'), [hidden]);
