@@ -5,6 +5,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+# Where the libraries are when the programs are sent to a cluster.
+set(CMAKE_BUILD_RPATH $ORIGIN/lib)
 # Every shared library that a program names costs start-up time.
 add_link_options(LINKER:--as-needed)
 

@@ -15,6 +15,7 @@ dependencies:
   - libsqlite=3
   - libarrow=25
   - libparquet=25
+  - aws-sdk-cpp=1.11
   - zstd=1.5
   - zlib=1.3
   - cpp-httplib=0.43

@@ -120,7 +120,8 @@ class Local final : public FileSystem {
   std::optional<FileStatus> Status(const std::string& path) override {
     struct stat status{};
     if (stat(path.c_str(), &status) == 0) {
-      return FileStatus{S_ISDIR(status.st_mode), static_cast<uint64_t>(status.st_size)};
+      return FileStatus{S_ISDIR(status.st_mode), static_cast<uint64_t>(status.st_size),
+                        (status.st_mtim.tv_sec * 1'000'000'000) + status.st_mtim.tv_nsec};
     }
     if (errno != ENOENT && errno != ENOTDIR) ThrowErrno("cannot examine " + path);
     return {};
@@ -184,7 +185,7 @@ class Local final : public FileSystem {
     if (fd < 0 && errno == ENOENT) return nullptr;
     Handle file(fd, path);
     const int operation = (mode == LockMode::kShared ? LOCK_SH : LOCK_EX) |
-                          (mode == LockMode::kExclusiveIfFree ? LOCK_NB : 0);
+                          (mode >= LockMode::kExclusiveIfFree ? LOCK_NB : 0);
     if (TEMP_FAILURE_RETRY(flock(fd, operation)) != 0) {
       if (errno == EWOULDBLOCK) return nullptr;
       file.Fail("lock");

@@ -22,6 +22,9 @@ class MappedFile {
  public:
   virtual ~MappedFile() = default;
   virtual std::string_view bytes() const = 0;
+  // After MapLazily, makes a part of the bytes readable. What follows it may come too, up to the
+  // end of `likely`. Any thread may call this.
+  virtual void Fetch(std::string_view /*needed*/, std::string_view /*likely*/) const {}
 };
 
 class WritableFile {
@@ -46,11 +49,14 @@ class FileLock {
   virtual ~FileLock() = default;
 };
 
-enum class LockMode : uint8_t { kShared, kExclusive, kExclusiveIfFree };
+// kRetire is kExclusiveIfFree, of a file that is to be removed once no one has it locked as
+// kShared.
+enum class LockMode : uint8_t { kShared, kExclusive, kExclusiveIfFree, kRetire };
 
 struct FileStatus {
   bool directory = false;
   uint64_t size = 0;
+  int64_t modified = 0;  // It changes when the file does.
 };
 
 // Any thread may call any method. Failures throw kIo errors that name the path.
@@ -66,6 +72,8 @@ class FileSystem {
   // "-" is standard input.
   virtual std::unique_ptr<ByteStream> Open(const std::string& path) = 0;
   virtual std::unique_ptr<MappedFile> Map(const std::string& path) = 0;
+  // For a file that may be far away, and of which only parts are needed. See MappedFile::Fetch.
+  virtual std::unique_ptr<MappedFile> MapLazily(const std::string& path) { return Map(path); }
 
   // Empties the file if it exists.
   virtual std::unique_ptr<WritableFile> Create(const std::string& path) = 0;

@@ -12,14 +12,10 @@
 #include <fstream>
 
 namespace quern {
-namespace {
-
 std::string VariableOr(const char* name, const std::string& otherwise) {
   const char* const value = std::getenv(name);
   return value != nullptr && *value != '\0' ? value : otherwise;
 }
-
-}  // namespace
 
 std::string SiblingProgram(std::string_view name) {
   return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);

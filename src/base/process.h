@@ -7,6 +7,9 @@
 
 namespace quern {
 
+// The environment variable `name`, unless it is unset or empty.
+std::string VariableOr(const char* name, const std::string& otherwise);
+
 // The path of the program `name` in the folder of the running one.
 std::string SiblingProgram(std::string_view name);
 

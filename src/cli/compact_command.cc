@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/import_flags.h"
 #include "cli/interrupt.h"
+#include "cloud/any_file_system.h"
 #include "store/compaction.h"
 
 namespace quern {
@@ -16,7 +17,7 @@ class CompactCommand : public Command {
 
   void Run() override {
     SetInterruptGrace(std::chrono::seconds(30));  // Time to remove unfinished files.
-    const CompactionSummary summary = Compact({LocalFileSystem(), store_}, Effort::kFull,
+    const CompactionSummary summary = Compact({AnyFileSystem(), store_}, Effort::kFull,
                                               Resources::Of(memory_, threads_), ThrowIfInterrupted);
     fmt::print(stderr, "Compacted {}. Segments: {} before, {} now.\n", store_,
                summary.segments_before, summary.segments_after);

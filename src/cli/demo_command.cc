@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/import_flags.h"
 #include "cli/interrupt.h"
+#include "cloud/any_file_system.h"
 #include "ingest/demo_shop.h"
 #include "store/version.h"
 
@@ -18,7 +19,7 @@ class DemoCommand : public Command {
   }
 
   void Run() override {
-    FileSystem& fs = LocalFileSystem();
+    FileSystem& fs = AnyFileSystem();
     if (const auto version = Version::Latest({fs, store_});
         version && !version->manifest.segments.empty()) {
       throw Error(ErrorCode::kUsage,

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/interrupt.h"
 #include "cli/output_file.h"
+#include "cloud/any_file_system.h"
 #include "ingest/import.h"
 #include "ingest/store_export.h"
 
@@ -41,7 +42,7 @@ class ExportCommand : public Command {
       throw Error(ErrorCode::kUsage, "Parquet is not for a terminal. Name a file with -o");
     }
     const ExportSummary summary =
-        ExportStore(LocalFileSystem(), store_, options, [&](std::string_view bytes) {
+        ExportStore(AnyFileSystem(), store_, options, [&](std::string_view bytes) {
           ThrowIfInterrupted();
           output.Write(bytes);
         });

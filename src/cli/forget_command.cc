@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/import_flags.h"
 #include "cli/interrupt.h"
+#include "cloud/any_file_system.h"
 #include "ingest/pull.h"
 #include "ingest/rejected_rows.h"
 #include "ingest/scrubber.h"
@@ -28,12 +29,12 @@ class ForgetCommand : public Command {
     // The ids may have been imported with --hash.
     std::vector<std::string> ids = users_;
     for (const std::string& user : users_) ids.push_back(HashId(user, HashKey()));
-    const StoreDirectory directory(LocalFileSystem(), store_);
+    const StoreDirectory directory(AnyFileSystem(), store_);
     const Erased erased =
         EraseUsers(directory, ids, Resources::Of(memory_, threads_), ThrowIfInterrupted);
     ids.insert(ids.end(), erased.ids.begin(), erased.ids.end());
     EraseRejectedRows(directory, ids);
-    RemoveAbandonedDownload(LocalFileSystem(), store_);
+    RemoveAbandonedDownload(AnyFileSystem(), store_);
     fmt::print(stderr, "Erased {} and {}, of {}.\n", Counted(erased.events, "event"),
                Counted(erased.profiles, "profile"), Counted(erased.ids.size(), "id"));
     if (HasBeenPulled(LocalFileSystem(), store_)) {

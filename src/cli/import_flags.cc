@@ -9,6 +9,7 @@
 #include "cli/import_transform.h"
 #include "cli/interrupt.h"
 #include "cli/progress_bar.h"
+#include "cloud/any_file_system.h"
 
 namespace quern {
 
@@ -72,7 +73,7 @@ ImportSummary ImportWithProgress(const std::string& directory,
                            FormatCount(progress.rows)),
                progress.bytes, progress.total_bytes);
   };
-  ImportSummary summary = Import(LocalFileSystem(), directory, paths, options);
+  ImportSummary summary = Import(AnyFileSystem(), directory, paths, options);
   malloc_trim(0);  // A query may follow.
   return summary;
 }

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cloud/any_file_system.h"
 #include "formats/result_writer.h"
 #include "store/overview.h"
 
@@ -112,7 +113,7 @@ class InfoCommand : public Command {
                           {{"table", PrintTables}, {"json", PrintJson}});
   }
 
-  void Run() override { print_(Survey(LocalFileSystem(), store_)); }
+  void Run() override { print_(Survey(AnyFileSystem(), store_)); }
 
   using Printer = void (*)(const Overview&);
 

@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/import_flags.h"
 #include "cli/interrupt.h"
+#include "cloud/any_file_system.h"
 #include "ingest/pull.h"
 
 namespace quern {
@@ -59,9 +60,8 @@ class PullCommand : public Command {
     const auto say = [](std::string_view line) {
       fmt::print(stderr, "{}\n", EscapeControls(line));
     };
-    fmt::print(
-        stderr, "{}",
-        Pull(LocalFileSystem(), store_, options_, import_, {say, ThrowIfInterrupted}).Text());
+    fmt::print(stderr, "{}",
+               Pull(AnyFileSystem(), store_, options_, import_, {say, ThrowIfInterrupted}).Text());
   }
 
   std::string store_;

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "base/datetime.h"
-#include "base/file_system.h"
 #include "base/json.h"
+#include "cloud/any_file_system.h"
 #include "formats/time_text.h"
 #include "query/params.h"
 
@@ -37,7 +37,7 @@ int64_t ParseInstant(const std::string& text) {
 
 std::string ReadScript(const std::string& path) {
   try {
-    const std::unique_ptr<ByteStream> stream = LocalFileSystem().Open(path);
+    const std::unique_ptr<ByteStream> stream = AnyFileSystem().Open(path);
     std::string script;
     std::array<char, 16384> buffer;
     while (const size_t size = stream->Read(buffer.data(), buffer.size())) {

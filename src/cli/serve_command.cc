@@ -4,6 +4,7 @@
 #include "cli/import_flags.h"
 #include "cli/interrupt.h"
 #include "cli/resource_flags.h"
+#include "cloud/object_store.h"
 #include "server/api.h"
 
 namespace quern {
@@ -39,6 +40,10 @@ class ServeCommand : public Command {
   void Run() override {
     if (http_.tls_certificate.empty() != http_.tls_key.empty()) {
       throw Error(ErrorCode::kUsage, "--tls-cert and --tls-key go together");
+    }
+    if (IsS3(service_.store)) {
+      throw Error(ErrorCode::kUsage,
+                  "the server takes live writes, so its store must be on a disk");
     }
     for (const std::string& folder : allowed_folders_) {
       if (!std::filesystem::is_directory(folder)) {

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/interrupt.h"
 #include "cli/progress_bar.h"
+#include "cloud/any_file_system.h"
 #include "store/verify.h"
 
 namespace quern {
@@ -16,7 +17,7 @@ class VerifyCommand : public Command {
   void Run() override {
     ProgressBar bar;
     const VerifySummary summary =
-        Verify({LocalFileSystem(), store_}, UsableCores(), [&](size_t done, size_t total) {
+        Verify({AnyFileSystem(), store_}, UsableCores(), [&](size_t done, size_t total) {
           ThrowIfInterrupted();
           bar.Update("verifying", done, total);
         });

@@ -5,11 +5,15 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "base/error.h"
 #include "base/file_system.h"
+#include "base/parallel.h"
 #include "base/units.h"
+#include "cloud/any_file_system.h"
+#include "cloud/object_store.h"
 #include "store/hash.h"
 
 namespace quern {
@@ -62,11 +66,13 @@ class Finder {
     // A client knows nothing of the server's own folder, so its paths may start in an allowed one.
     std::vector<fs::path> bases;
     if (allowed_) bases.assign(allowed_->begin(), allowed_->end());
+    remote_ = IsS3(pattern) && !allowed_;
     bases.emplace_back();
     matched_ = false;
     for (const fs::path& base : bases) {
       base_ = base;
-      if (!matched_ && pattern.find('\0') == kNone) Search(pattern);
+      if (!matched_ && pattern.find('\0') == kNone)
+        Search(pattern.substr(remote_ ? kS3Scheme.size() : 0));
     }
     if (matched_) return;
     if (!allowed_) throw Error(ErrorCode::kBadInput, "no file matches '{}'", pattern);
@@ -96,6 +102,7 @@ class Finder {
 
   // Empty if there is no such thing, or it is out of bounds.
   fs::path Resolve(const fs::path& name) const {
+    if (remote_) return Shown(name);
     std::error_code error;
     const fs::path path = fs::canonical(base_ / (name.empty() ? "." : name), error);
     if (error == std::errc::permission_denied && !allowed_) {
@@ -107,14 +114,35 @@ class Finder {
     return error || (allowed_ && std::ranges::none_of(*allowed_, holds)) ? fs::path() : path;
   }
 
+  std::string Shown(const fs::path& name) const {
+    return remote_ ? std::string(kS3Scheme) + name.native() : name.native();
+  }
+
+  std::optional<FileStatus> StatusOf(const fs::path& path) const {
+    if (const auto listed = listed_.find(path); listed != listed_.end()) return listed->second;
+    return path.empty() ? std::nullopt : AnyFileSystem().Status(path);
+  }
+
+  // A listing of S3 has each object's status, which saves a request for each.
+  std::vector<std::string> List(const fs::path& folder) {
+    if (!remote_) return LocalFileSystem().List(folder);
+    std::vector<std::string> names;
+    for (const ListedObject& object : S3().List(folder, /*any=*/false)) {
+      listed_[folder / object.name] = object.status;
+      names.push_back(object.name);
+    }
+    return names;
+  }
+
   void Match(fs::path name, std::span<const fs::path> parts) {
     for (; !parts.empty() && !HasWildcard(parts[0]); parts = parts.subspan(1)) name /= parts[0];
     if (parts.empty()) return Take(name);
     const fs::path folder = Resolve(name);
-    if (!fs::is_directory(folder) || !tried_.emplace(folder, parts.size()).second) return;
+    const bool is_folder = StatusOf(folder).value_or(FileStatus()).directory;
+    if (!is_folder || !tried_.emplace(folder, parts.size()).second) return;
     const bool any_depth = parts[0] == "**" && parts.size() > 1;
     if (any_depth) Match(name, parts.subspan(1));
-    for (const std::string& entry : LocalFileSystem().List(folder)) {
+    for (const std::string& entry : List(folder)) {
       if (fnmatch(parts[0].c_str(), entry.c_str(), FNM_PERIOD) != 0) continue;
       if (entry.starts_with('_') && parts[0].native().find_first_not_of('*') == kNone) continue;
       Match(name / entry, parts.subspan(any_depth ? 0 : 1));
@@ -123,21 +151,20 @@ class Finder {
 
   void Take(const fs::path& name) {
     std::error_code error;
-    const fs::file_status status = fs::status(base_ / name, error);
-    if (!allowed_ && fs::is_other(status)) {
+    const bool special = !remote_ && fs::is_other(base_ / name, error);
+    if (special && !allowed_) {
       throw Error(ErrorCode::kBadInput, "{} is a pipe or a device; save its content to a file",
                   name.native());
     }
     const fs::path path = name.empty() ? name : Resolve(name);
-    if (path.empty()) return;
+    const std::optional<FileStatus> status = special ? std::nullopt : StatusOf(path);
+    if (!status) return;
     const bool fresh = taken_.insert(path).second;
-    if (fs::is_regular_file(status)) {
+    if (!status->directory) {
       matched_ = true;
-      if (!fresh) return;
-      files.push_back(
-          {name, path, fs::file_size(path), fs::last_write_time(path).time_since_epoch().count()});
-    } else if (fs::is_directory(status) && fresh) {
-      for (const std::string& entry : LocalFileSystem().List(path)) {
+      if (fresh) files.push_back({Shown(name), path, status->size, status->modified});
+    } else if (fresh) {
+      for (const std::string& entry : List(path)) {
         if (!entry.starts_with('.') && !entry.starts_with('_')) Take(name / entry);
       }
       taken_.erase(path);
@@ -146,6 +173,8 @@ class Finder {
 
   const std::optional<std::vector<std::string>>& allowed_;
   fs::path base_;
+  bool remote_ = false;  // Names then start with the bucket.
+  std::map<std::string, FileStatus> listed_;
   bool matched_ = false;
   std::set<std::string> taken_;  // Files, and the folders that are being gone through.
   std::set<std::pair<std::string, size_t>> tried_;  // Links can make a loop.
@@ -165,6 +194,10 @@ InputFile FindFile(const std::string& path, const TaskEnvironment& environment) 
   if (files.size() == 1) return std::move(files[0]);
   throw Error(ErrorCode::kBadInput, "'{}' names {} files, where one is expected", path,
               files.size());
+}
+
+void VisitFiles(std::span<const InputFile> files, const std::function<void(size_t)>& visit) {
+  ParallelFor(files.size(), std::ranges::any_of(files, IsS3, &InputFile::path) ? 16 : 1, visit);
 }
 
 std::string FingerprintOf(std::span<const InputFile> files) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,7 +12,7 @@ namespace quern {
 
 struct InputFile {
   std::string name;  // As the pattern spelled it, for messages and records.
-  std::string path;  // Absolute, with links resolved.
+  std::string path;  // Absolute, with links resolved, or an s3:// URL.
   uint64_t size = 0;
   int64_t modified = 0;
 };
@@ -30,6 +31,10 @@ std::vector<InputFile> FindFiles(std::span<const std::string> patterns,
 
 // The same, for a path that must name just one file.
 InputFile FindFile(const std::string& path, const TaskEnvironment& environment);
+
+// Calls `visit` with each index. For objects on S3, where the time goes in waiting, it does so on
+// many threads.
+void VisitFiles(std::span<const InputFile> files, const std::function<void(size_t)>& visit);
 
 // Changes when the list does, or a file's size or time.
 std::string FingerprintOf(std::span<const InputFile> files);

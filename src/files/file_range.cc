@@ -8,22 +8,29 @@
 #include <cerrno>
 
 #include "base/error.h"
+#include "cloud/object_reading.h"
+#include "cloud/object_store.h"
 #include "formats/module.h"
 
 namespace quern {
 
-// The path has no links, unless one was put there since it was checked.
 FileRange::FileRange(const InputFile& file, uint64_t begin, uint64_t end)
-    : name_(file.name),
-      descriptor_(open(file.path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW)),
-      at_(std::min(begin, file.size)),
-      end_(std::min(end, file.size)) {
+    : name_(file.name), at_(std::min(begin, file.size)), end_(std::min(end, file.size)) {
+  if (IsS3(file.path)) {
+    object_ = StreamObject(file.path, at_, end_);
+    return;
+  }
+  // The path has no links, unless one was put there since it was checked.
+  descriptor_ = open(file.path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
   if (descriptor_ < 0) ThrowErrno("cannot open " + name_);
 }
 
-FileRange::~FileRange() { close(descriptor_); }
+FileRange::~FileRange() {
+  if (!object_) close(descriptor_);
+}
 
 size_t FileRange::Read(char* into, size_t size) {
+  if (object_) return object_->Read(into, size);
   size = std::min<uint64_t>(size, end_ - at_);
   if (size == 0) return 0;
   const ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor_, into, size, static_cast<off_t>(at_)));

@@ -22,7 +22,9 @@ class FileRange final : public ByteStream {
 
  private:
   const std::string name_;
-  const int descriptor_;
+  // One of these two is open.
+  int descriptor_ = -1;
+  std::unique_ptr<ByteStream> object_;
   uint64_t at_;
   const uint64_t end_;
 };

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "cloud/any_file_system.h"
 #include "files/file_sources.h"
 #include "formats/parquet.h"
 
@@ -14,8 +15,9 @@ using Type = ParquetField::Type;
 class OpenParquet {
  public:
   explicit OpenParquet(const InputFile& file)
-      : name_(file.name), bytes_(LocalFileSystem().Map(file.path)) {
-    Naming([&] { reader_ = ReadParquet(bytes_->bytes()); });
+      : name_(file.name), bytes_(AnyFileSystem().MapLazily(file.path)) {
+    const auto fetch = [this](std::string_view part) { bytes_->Fetch(part, {}); };
+    Naming([&] { reader_ = ReadParquet(bytes_->bytes(), fetch); });
   }
 
   const ParquetReader* operator->() const { return reader_.get(); }
@@ -80,12 +82,17 @@ class ParquetSource final : public SourceInput {
     std::vector<Group> groups;
     std::vector<std::string> names;
     uint64_t total = 0;
-    for (uint32_t file = 0; file < files_.size(); ++file) {
+    std::vector<std::vector<std::string>> file_names(files_.size());
+    std::vector<std::vector<uint64_t>> file_groups(files_.size());
+    VisitFiles(files_, [&](size_t file) {
       const OpenParquet parquet(files_[file]);
-      const size_t known = names.size();
-      for (const ParquetField& field : parquet->fields()) names.push_back(field.name);
-      parquet.Naming([&] { RequireColumns(options.required, std::span(names).subspan(known)); });
-      for (uint32_t group = 0; const uint64_t rows : parquet->groups()) {
+      for (const ParquetField& field : parquet->fields()) file_names[file].push_back(field.name);
+      parquet.Naming([&] { RequireColumns(options.required, file_names[file]); });
+      file_groups[file] = parquet->groups();
+    });
+    for (uint32_t file = 0; file < files_.size(); ++file) {
+      names.insert(names.end(), file_names[file].begin(), file_names[file].end());
+      for (uint32_t group = 0; const uint64_t rows : file_groups[file]) {
         groups.push_back({file, group++, rows});
         total += rows;
       }

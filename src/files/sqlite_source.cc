@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "cloud/object_store.h"
 #include "files/file_sources.h"
 
 namespace quern {
@@ -209,6 +210,8 @@ class SqliteSource final : public SourceInput {
 
 std::shared_ptr<SourceInput> MakeSqliteSource(Context& context, const std::string& path,
                                               const std::string& table, const Usage& usage) {
+  if (IsS3(path))
+    throw Error(ErrorCode::kBadInput, "SQLite cannot read {}; copy it to a disk", path);
   return std::make_shared<SqliteSource>(context, FindFile(path, context.environment()), table,
                                         usage);
 }

@@ -132,7 +132,7 @@ TextFiles::TextFiles(std::vector<InputFile> files, TextFileOptions options)
     return kFileCost + file.size * (packed ? kCompressedCost : 1);
   };
   std::vector<uint64_t> costs(files_.size());
-  std::ranges::transform(files_, costs.begin(), cost);
+  VisitFiles(files_, [&](size_t file) { costs[file] = cost(files_[file]); });
   const uint64_t total = std::reduce(costs.begin(), costs.end());
   const uint64_t target = options_.split_bytes != 0
                               ? options_.split_bytes

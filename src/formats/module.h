@@ -1,9 +1,9 @@
-// Libraries that are slow to load live in modules beside the programs, such as quern-parquet.so.
-// Each exports one table of functions, `quern_module`. Their code is in src/modules.
+// What the modules for file formats export.
 #pragma once
 
 #include <string_view>
 
+#include "base/module.h"
 #include "formats/parquet.h"
 #include "formats/unpack.h"
 
@@ -20,14 +20,5 @@ struct UnpackModule {
   decltype(&Unpack) unpack;
   decltype(&Decompress) decompress;
 };
-
-const void* LoadModule(std::string_view name);
-
-// Loads the module on the first call. It is never unloaded.
-template <typename Table>
-const Table& Module() {
-  static const auto* const table = static_cast<const Table*>(LoadModule(Table::kName));
-  return *table;
-}
 
 }  // namespace quern

@@ -97,8 +97,8 @@ class FieldMaker {
 
 }  // namespace
 
-std::unique_ptr<ParquetReader> ReadParquet(std::string_view file) {
-  return Module<ParquetModule>().read(file);
+std::unique_ptr<ParquetReader> ReadParquet(std::string_view file, FetchBytes fetch) {
+  return Module<ParquetModule>().read(file, std::move(fetch));
 }
 
 std::unique_ptr<ParquetWriter> WriteParquet(std::span<const ParquetField> fields,

@@ -76,8 +76,10 @@ inline bool IsParquet(std::string_view head) {
          (head.starts_with("PAR1") && head.substr(0, 64).find('\x19') != std::string_view::npos);
 }
 
-// `file` is all of the file, as from FileSystem::Map, and outlives the reader.
-std::unique_ptr<ParquetReader> ReadParquet(std::string_view file);
+// `file` is all of the file, as from FileSystem::Map, and outlives the reader. If there is a
+// `fetch`, it is called with each part of the file before that is read.
+using FetchBytes = std::function<void(std::string_view)>;
+std::unique_ptr<ParquetReader> ReadParquet(std::string_view file, FetchBytes fetch = nullptr);
 
 std::unique_ptr<ParquetWriter> WriteParquet(std::span<const ParquetField> fields,
                                             std::function<void(std::string_view)> sink);

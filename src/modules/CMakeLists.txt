@@ -1,6 +1,7 @@
-# What the programs load only when they need it. See formats/module.h.
+# What the programs load only when they need it. See base/module.h.
 find_package(Arrow REQUIRED)
 find_package(Parquet REQUIRED)
+find_package(AWSSDK REQUIRED COMPONENTS s3)
 
 set_target_properties(quern_base quern_formats PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(quern_base PRIVATE -fno-semantic-interposition)
@@ -17,4 +18,5 @@ function(quern_module name)
 endfunction()
 
 quern_module(unpack)
+quern_module(s3 aws-cpp-sdk-s3)
 quern_module(parquet Arrow::arrow_shared Parquet::parquet_shared)

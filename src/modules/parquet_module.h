@@ -9,7 +9,7 @@
 
 namespace quern {
 
-std::unique_ptr<ParquetReader> NewArrowReader(std::string_view file);
+std::unique_ptr<ParquetReader> NewArrowReader(std::string_view file, FetchBytes fetch);
 
 std::unique_ptr<ParquetWriter> NewArrowWriter(std::span<const ParquetField> fields,
                                               std::function<void(std::string_view)> sink);

@@ -1,10 +1,12 @@
-#include <arrow/io/memory.h>
+#include <arrow/buffer.h>
+#include <arrow/io/interfaces.h>
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "formats/module.h"
@@ -46,9 +48,42 @@ bool HasUsefulDictionary(const parquet::ColumnChunkMetaData& chunk) {
              });
 }
 
+// Parquet's reader takes the footer and each column of a row group by ReadAt.
+class FetchedFile final : public arrow::io::RandomAccessFile {
+ public:
+  FetchedFile(std::string_view bytes, FetchBytes fetch) : bytes_(bytes), fetch_(std::move(fetch)) {}
+
+  arrow::Result<std::shared_ptr<arrow::Buffer>> ReadAt(int64_t position, int64_t size,
+                                                       bool /*allow_short_read*/) override {
+    if (position < 0 || size < 0 || std::cmp_greater(size, bytes_.size() - position) ||
+        std::cmp_greater(position, bytes_.size())) {
+      return arrow::Status::Invalid("it refers to bytes that it does not have");
+    }
+    const std::string_view part = bytes_.substr(position, size);
+    if (fetch_) fetch_(part);
+    return std::make_shared<arrow::Buffer>(part);
+  }
+  arrow::Result<int64_t> GetSize() override { return static_cast<int64_t>(bytes_.size()); }
+  bool supports_zero_copy() const override { return true; }
+
+  arrow::Result<int64_t> Read(int64_t, void*) override { return Unused(); }
+  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(int64_t) override { return Unused(); }
+  arrow::Result<int64_t> Tell() const override { return Unused(); }
+  arrow::Status Seek(int64_t) override { return Unused(); }
+  arrow::Status Close() override { return arrow::Status::OK(); }
+  bool closed() const override { return false; }
+
+ private:
+  static arrow::Status Unused() { return arrow::Status::NotImplemented("reading in sequence"); }
+
+  const std::string_view bytes_;
+  const FetchBytes fetch_;
+};
+
 class ArrowReader final : public ParquetReader {
  public:
-  explicit ArrowReader(std::string_view file) : file_(std::make_shared<arrow::Buffer>(file)) {
+  ArrowReader(std::string_view file, FetchBytes fetch)
+      : file_(std::make_shared<FetchedFile>(file, std::move(fetch))) {
     const auto reader = Open(Properties());
     metadata_ = reader->parquet_reader()->metadata();
     for (const parquet::arrow::SchemaField& column : reader->manifest().schema_fields) {
@@ -114,12 +149,12 @@ class ArrowReader final : public ParquetReader {
     parquet::ReaderProperties pages(arrow::system_memory_pool());
     pages.set_page_checksum_verification(true);
     parquet::arrow::FileReaderBuilder builder;
-    Require(builder.Open(std::make_shared<arrow::io::BufferReader>(file_), pages, metadata_));
+    Require(builder.Open(file_, pages, metadata_));
     return Require(
         builder.memory_pool(arrow::system_memory_pool())->properties(properties)->Build());
   }
 
-  std::shared_ptr<arrow::Buffer> file_;
+  std::shared_ptr<FetchedFile> file_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
   std::vector<ParquetField> fields_;
   std::vector<std::vector<int>> leaves_;  // Parquet's columns, for each field.
@@ -128,8 +163,8 @@ class ArrowReader final : public ParquetReader {
 
 }  // namespace
 
-std::unique_ptr<ParquetReader> NewArrowReader(std::string_view file) try {
-  return std::make_unique<ArrowReader>(file);
+std::unique_ptr<ParquetReader> NewArrowReader(std::string_view file, FetchBytes fetch) try {
+  return std::make_unique<ArrowReader>(file, std::move(fetch));
 } catch (const parquet::ParquetException& error) {
   ThrowUnreadable(error.what());
 }

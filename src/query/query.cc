@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/units.h"
+#include "cloud/any_file_system.h"
 #include "query/checkpoint.h"
 #include "query/key_ranges.h"
 #include "query/script_error.h"
@@ -46,7 +47,7 @@ Query::Query(Executor& executor, QuerySpec spec, QueryLimits limits, QueryListen
       folder_(limits_.temporary_folder),
       session_(executor.Open([this] { Heartbeat(); })) {
   try {
-    snapshot_ = Snapshot::Open(LocalFileSystem(), spec_.store);
+    snapshot_ = Snapshot::Open(AnyFileSystem(), spec_.store);
     spec_.snapshot = snapshot_->token();
   } catch (const Error& error) {
     store_error_ = error;

@@ -74,7 +74,10 @@ BlobReader::BlobReader(std::shared_ptr<const MappedFile> file, std::string path,
   bytes_ = all.substr(blob.offset, blob.size);
   verified_ = std::vector<std::atomic<bool>>(PageCount(blob.size));
   checksums_ = reinterpret_cast<const uint64_t*>(bytes_.data() + Padded(blob.size));
-  if (HashBytes(BytesOf(std::span(checksums_, verified_.size()))) != blob.checksum) {
+  const std::string_view table = BytesOf(std::span(checksums_, verified_.size()));
+  // A small blob comes in one piece with its checksums.
+  file_->Fetch(verified_.size() <= 2 ? all.substr(blob.offset, StoredSize(blob.size)) : table, {});
+  if (HashBytes(table) != blob.checksum) {
     ThrowDamaged(path_, fmt::format("the checksums after byte {} are wrong", blob.offset));
   }
 }
@@ -86,7 +89,9 @@ void BlobReader::Verify(size_t offset, size_t size) const {
   if (size == 0) return;
   for (size_t page = offset / kPageSize; page < PageCount(offset + size); ++page) {
     if (verified_[page].load(std::memory_order_relaxed)) continue;
-    const std::string_view bytes = bytes_.substr(page * kPageSize, kPageSize);
+    const size_t start = page * kPageSize;
+    file_->Fetch(bytes_.substr(start, (PageCount(offset + size) * kPageSize) - start), bytes_);
+    const std::string_view bytes = bytes_.substr(start, kPageSize);
     if (HashBytes(bytes) != checksums_[page]) {
       ThrowDamaged(path_, fmt::format("the page at byte {} fails its checksum",
                                       bytes.data() - file_->bytes().data()));
@@ -108,9 +113,12 @@ std::shared_ptr<const MappedFile> BlobFiles::Map(uint64_t file, uint64_t size) {
   std::shared_ptr<const MappedFile>& mapped = files_[file];
   if (!mapped || mapped->bytes().size() < size) {
     const std::string path = Path(file);
-    if (!fs_.Status(path))
+    try {
+      mapped = fs_.MapLazily(path);
+    } catch (const Error&) {
+      if (fs_.Status(path)) throw;
       ThrowDamaged(path, "it is missing, unless `quern forget` has just replaced it");
-    mapped = fs_.Map(path);
+    }
   }
   return mapped;
 }

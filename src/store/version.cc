@@ -39,7 +39,9 @@ std::optional<Version> Load(const StoreDirectory& directory, uint64_t generation
   if (!version.pin) return {};
   version.manifest = directory.ReadManifest(generation);
   version.files = std::make_unique<BlobFiles>(directory.fs(), directory.path());
-  const std::string_view log = version.files->Map(generation, 0)->bytes();
+  const std::shared_ptr<const MappedFile> file = version.files->Map(generation, 0);
+  const std::string_view log = file->bytes();
+  file->Fetch(log, {});
   const LogContents contents = ReadLog(log.substr(0, log_size.value_or(log.size())), generation,
                                        directory.BlobPath(generation));
   for (const std::string_view record : contents.records) {
@@ -119,7 +121,7 @@ void StoreDirectory::RemoveGarbage(const Manifest& current, bool compacting) con
     if (!number || *number == current.generation) continue;
     if (!name.ends_with(".manifest")) {
       files.push_back(*number);
-    } else if (const auto lock = fs_->Lock(ManifestPath(*number), LockMode::kExclusiveIfFree)) {
+    } else if (const auto lock = fs_->Lock(ManifestPath(*number), LockMode::kRetire)) {
       fs_->Remove(ManifestPath(*number));
     } else {
       keep(ReadManifest(*number));

@@ -7,6 +7,7 @@
 #include <new>
 
 #include "behavior/extension.h"
+#include "cloud/any_file_system.h"
 #include "files/extension.h"
 #include "mine/extension.h"
 #include "store/empty_snapshot.h"
@@ -89,9 +90,8 @@ class Worker {
   // The last one is kept, with its mappings and verified pages, for as long as it is current.
   void OpenSnapshot(const QuerySpec& spec) {
     if (snapshot_ && store_ == spec.store && token_ == spec.snapshot) return;
-    snapshot_ = spec.snapshot.empty()
-                    ? EmptySnapshot()
-                    : Snapshot::Open(LocalFileSystem(), spec.store, spec.snapshot);
+    snapshot_ = spec.snapshot.empty() ? EmptySnapshot()
+                                      : Snapshot::Open(AnyFileSystem(), spec.store, spec.snapshot);
     store_ = spec.store;
     token_ = spec.snapshot;
   }

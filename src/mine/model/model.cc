@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "base/file_system.h"
 #include "base/json.h"
+#include "cloud/any_file_system.h"
 
 namespace quern::mining {
 namespace {
@@ -51,7 +51,7 @@ bool ReadNumbers(std::string_view& text, Buffer<uint32_t>& numbers) {
 }  // namespace
 
 Model Model::Load(const std::string& path) {
-  const std::unique_ptr<MappedFile> file = LocalFileSystem().Map(path);
+  const std::unique_ptr<MappedFile> file = AnyFileSystem().Map(path);
   std::string_view text = file->bytes();
   const Value header = ReadHeader(path, text.substr(0, text.find('\n')));
   text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);

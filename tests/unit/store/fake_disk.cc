@@ -196,7 +196,7 @@ std::unique_ptr<FileLock> FakeDisk::Lock(const std::string& path, LockMode mode)
   const std::shared_ptr<Node> node = names_[path];
   const bool shared = mode == LockMode::kShared;
   const auto free = [&] { return shared ? node->holders >= 0 : node->holders == 0; };
-  if (mode == LockMode::kExclusiveIfFree && !free()) return nullptr;
+  if (mode >= LockMode::kExclusiveIfFree && !free()) return nullptr;
   unlocked_.wait(lock, free);
   if (!names_.contains(path)) return nullptr;
   node->holders = shared ? node->holders + 1 : -1;

@@ -1,4 +1,4 @@
-#include "formats/module.h"
+#include "base/module.h"
 
 #include <dlfcn.h>
 

@@ -1,0 +1,1 @@
+quern_library(quern_cloud quern_base)

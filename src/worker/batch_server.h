@@ -1,0 +1,13 @@
+#pragma once
+
+#include <functional>
+
+#include "worker/protocol.h"
+
+namespace quern {
+
+// Runs the batches of batch.h, from standard input, until it closes. `answer` does each request.
+// The temporary folder is this worker's alone, and goes with it.
+[[noreturn]] void ServeBatches(const std::function<Reply(Request)>& answer);
+
+}  // namespace quern
