@@ -9,7 +9,7 @@ export default defineConfig(
   js.configs.recommended,
   { files: ["**/*.{ts,tsx}"], extends: [ts.configs.recommended] },
   {
-    files: ["packaging/*.js", "tests/e2e/**", "web/*.js", "web/tests/**"],
+    files: ["packaging/*.js", "tests/e2e/**", "tests/cluster/**", "web/*.js", "web/tests/**"],
     languageOptions: {
       globals: readonly("AbortController", "Buffer", "FormData", "URL", "URLSearchParams", "WebSocket", "btoa", "fetch", "process"),
     },

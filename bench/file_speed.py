@@ -56,8 +56,8 @@ def _pyspark(path: Path, reuse: bool) -> tuple[float, Rows]:
     """It is slow, so it runs once."""
 
     def measure(saved: Path) -> None:
-        run([SOURCES.parent / "dev", "env", "pyspark"])
-        home = SOURCES.parent / ".env/pyspark"
+        run([SOURCES.parent / "dev", "env", "spark"])
+        home = SOURCES.parent / ".env/spark"
         python = str(home / "bin/python")
         variables = {"JAVA_HOME": str(home / "lib/jvm"), "PYSPARK_PYTHON": python}
         done = subprocess.run(

@@ -41,7 +41,9 @@ final class Bundle {
       Files.createSymbolicLink(lib.resolve(library.getKey()), library.getValue());
     }
     Path archive = scratch.resolve(NAME + ".tar");
-    outputOf(List.of("tar", "-chf", archive.toString(), "-C", tree.toString(), "."));
+    List<String> tar = new ArrayList<>(List.of("tar", "-chf", archive.toString(), "-C", tree.toString()));
+    tar.addAll(List.of(tree.toFile().list())); // Spark refuses an entry for ".".
+    outputOf(tar);
     return archive.toUri() + "#" + NAME;
   }
 

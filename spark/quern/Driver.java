@@ -89,6 +89,7 @@ public final class Driver {
   }
 
   private void run(int number, Job job) throws IOException, InterruptedException {
+    System.out.println("Quern: " + job.name);
     for (int other : List.copyOf(kept.keySet())) {
       if (other != job.input) kept.remove(other).unpersist(false);
     }

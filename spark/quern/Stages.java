@@ -1,5 +1,6 @@
 package quern;
 
+import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,6 +12,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.rdd.PartitionPruningRDD;
+import scala.Function1;
 import scala.Tuple2;
 
 /**
@@ -41,8 +43,9 @@ final class Stages {
   }
 
   static JavaRDD<byte[]> slice(JavaRDD<byte[]> all, int first, int end) {
-    return all.wrapRDD(
-        PartitionPruningRDD.create(all.rdd(), index -> (int) index >= first && (int) index < end));
+    Function1<Object, Object> within =
+        (Function1<Object, Object> & Serializable) index -> (int) index >= first && (int) index < end;
+    return all.wrapRDD(PartitionPruningRDD.create(all.rdd(), within));
   }
 
   private static Iterator<Tuple2<Integer, byte[]>> route(

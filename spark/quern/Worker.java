@@ -56,8 +56,9 @@ final class Worker {
   private Worker(long memory) throws IOException {
     File local = new File(Utils.getLocalDir(SparkEnv.get().conf())).getAbsoluteFile();
     folder = Files.createTempDirectory(local.toPath(), "quern-").toFile();
-    String program = new File(SparkFiles.get(Bundle.NAME), "quern-worker").getAbsolutePath();
-    ProcessBuilder builder = new ProcessBuilder(program, Long.toString(memory), "batches");
+    File program = new File(SparkFiles.get(Bundle.NAME), "quern-worker").getAbsoluteFile();
+    program.setExecutable(true); // Spark unpacks without modes.
+    ProcessBuilder builder = new ProcessBuilder(program.getPath(), Long.toString(memory), "batches");
     builder.environment().put("TMPDIR", folder.getPath());
     builder.directory(new File(SparkFiles.getRootDirectory()));
     process = builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();

@@ -8,8 +8,15 @@
 
 namespace quern {
 
+// Operators make and drop a few buffers for each batch. Those of that size start on a cache line,
+// and each thread reuses the last ones that it freed, which are still in the cache.
+void* AllocateBuffer(size_t bytes);
+void FreeBuffer(void* memory, size_t bytes);
+
 template <typename T>
 struct UninitializedAllocator : std::allocator<T> {
+  T* allocate(size_t count) { return static_cast<T*>(AllocateBuffer(count * sizeof(T))); }
+  void deallocate(T* items, size_t count) { FreeBuffer(items, count * sizeof(T)); }
   template <typename U>
   void construct(U* place) {
     ::new (static_cast<void*>(place)) U;

@@ -37,6 +37,12 @@ std::u16string ToUtf16(std::string_view text) {
   return units;
 }
 
+size_t SizeOfLines(std::string_view lines, size_t count) {
+  size_t size = 0;
+  for (; count > 0; --count) size = lines.find('\n', size) + 1;
+  return size;
+}
+
 void AppendNumber(double number, std::string& out) {
   if (!std::isfinite(number)) {
     out += std::isnan(number) ? "NaN" : (number > 0 ? "Infinity" : "-Infinity");

@@ -14,6 +14,9 @@ int CompareUtf16(std::string_view a, std::string_view b);
 // The code units of `text`, lone surrogates included.
 std::u16string ToUtf16(std::string_view text);
 
+// The bytes of the first `count` lines, which `lines` has, with their newlines.
+size_t SizeOfLines(std::string_view lines, size_t count);
+
 // Appends what String(number) gives.
 void AppendNumber(double number, std::string& out);
 

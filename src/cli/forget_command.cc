@@ -37,7 +37,7 @@ class ForgetCommand : public Command {
     RemoveAbandonedDownload(AnyFileSystem(), store_);
     fmt::print(stderr, "Erased {} and {}, of {}.\n", Counted(erased.events, "event"),
                Counted(erased.profiles, "profile"), Counted(erased.ids.size(), "id"));
-    if (HasBeenPulled(LocalFileSystem(), store_)) {
+    if (HasBeenPulled(AnyFileSystem(), store_)) {
       fmt::print(stderr, "Delete them in Mixpanel too, or the next pull may bring them back.\n");
     }
     std::erase_if(users_, [&](const std::string& user) {

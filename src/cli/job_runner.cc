@@ -39,6 +39,7 @@ void PrintCounters(const QueryStats& stats) {
 void JobRunner::Declare(Flags& flags) {
   output_.Declare(flags, content_);
   resources_.Declare(flags);
+  cluster_.Declare(flags);
   flags.Text("--checkpoint", "DIR", "Keep finished tasks here, so that a killed job can resume",
              checkpoint_folder_);
   flags.Switch("--explain", "Print the plan, and the path that each callback takes", explain_);
@@ -48,7 +49,10 @@ void JobRunner::Declare(Flags& flags) {
 
 QueryStats JobRunner::Run(const std::function<QuerySpec()>& describe,
                           const std::function<void(std::string lines)>& take) {
-  WorkerPool pool(resources_.Pool());  // First, since V8 takes longer to load than all the rest.
+  cluster_.Check();
+  ResourceFlags here = resources_;
+  if (cluster_.master) here.workers = 1;  // For main().
+  WorkerPool pool(here.Pool());           // First, since V8 takes longer to load than all the rest.
   ProgressBar bar;
   QueryListener listener = Reporter(bar);
   const bool writes = explain_ || !take;
@@ -71,8 +75,16 @@ QueryStats JobRunner::Run(const std::function<QuerySpec()>& describe,
     checkpoint.emplace(*checkpoint_folder_, pool.options().program);
   debug_.Apply(spec);
   const std::unique_ptr<Executor> debugged = debug_.MakeExecutor(pool);
-  Query query(debugged ? *debugged : pool, std::move(spec), resources_.Limits(),
-              std::move(listener));
+  Executor* executor = debugged ? debugged.get() : &pool;
+  std::optional<ClusterRun> cluster;
+  if (cluster_.master && !explain_) {
+    if (debugged)
+      throw Error(ErrorCode::kUsage, "--inspect works on this machine, not with --cluster");
+    cluster.emplace(cluster_, resources_, pool, writes ? &output_ : nullptr);
+    executor = &cluster->executor();
+    listener = cluster->Extend(std::move(listener));
+  }
+  Query query(*executor, std::move(spec), resources_.Limits(), std::move(listener));
   if (checkpoint) query.Resume(*checkpoint);
   if (explain_) {
     output_.Write(0, query.Explain());

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "cli/cluster_run.h"
 #include "cli/debug_flags.h"
 #include "cli/output_sink.h"
 #include "cli/resource_flags.h"
@@ -33,6 +34,7 @@ class JobRunner {
   OutputSink::Content content_;
   OutputSink output_;
   ResourceFlags resources_;
+  ClusterFlags cluster_;
   DebugFlags debug_;
   std::optional<std::string> checkpoint_folder_;
   std::optional<std::string> stats_path_;

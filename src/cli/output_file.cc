@@ -8,6 +8,9 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/process.h"
+#include "cloud/any_file_system.h"
+#include "cloud/object_store.h"
 
 namespace quern {
 
@@ -25,8 +28,11 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (descriptor || (fs::exists(old) && !fs::is_regular_file(old))) {
     file_ = std::fopen(path_.c_str(), "ae");
   } else {
-    target_ = fs::weakly_canonical(path_);
-    partial_.emplace(target_.parent_path() / fmt::format(".quern-{}-{}", getpid(), fmt::ptr(this)));
+    const bool remote = IsS3(path_);
+    if (remote) S3().Head(path_);  // Fails now if the bucket is out of reach.
+    target_ = remote ? fs::path(path_) : fs::weakly_canonical(path_);
+    partial_.emplace((remote ? fs::path(TemporaryFolder()) : target_.parent_path()) /
+                     fmt::format(".quern-{}-{}", getpid(), fmt::ptr(this)));
     file_ = std::fopen(partial_->path().c_str(), "wxe");
   }
   if (file_ == nullptr) Fail();
@@ -48,7 +54,12 @@ void OutputFile::Flush() {
 
 void OutputFile::Commit() {
   Flush();
-  if (partial_ && std::rename(partial_->path().c_str(), target_.c_str()) != 0) Fail();
+  if (!partial_) return;
+  if (adopted_ && !IsS3(*adopted_)) {
+    std::error_code not_ours;
+    fs::permissions(*adopted_, fs::status(partial_->path()).permissions(), not_ours);
+  }
+  AnyFileSystem().Rename(adopted_.value_or(partial_->path()), target_);
 }
 
 void OutputFile::Fail() const {

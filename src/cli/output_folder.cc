@@ -7,7 +7,10 @@
 #include <cstdio>
 
 #include "base/error.h"
-#include "base/file_system.h"
+#include "base/parallel.h"
+#include "base/process.h"
+#include "cloud/any_file_system.h"
+#include "cloud/object_store.h"
 #include "formats/result_writer.h"
 
 namespace quern {
@@ -16,6 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kSuccess = "_SUCCESS";
+constexpr unsigned kCopiesAtOnce = 8;
 
 // Whether an earlier run could have written it.
 bool IsPart(const fs::path& name) {
@@ -36,9 +40,11 @@ bool AppendToFile(const fs::path& path, std::string_view bytes) {
 OutputFolder::OutputFolder(std::string path, std::string extension)
     : path_(std::move(path)),
       extension_(std::move(extension)),
-      target_((fs::weakly_canonical(fs::absolute(path_)) / "").parent_path()),
-      existed_(fs::exists(target_)),
-      partial_((existed_ ? target_ : target_.parent_path()) / fmt::format(".quern-{}", getpid())) {
+      target_(((IsS3(path_) ? fs::path(path_) : fs::weakly_canonical(fs::absolute(path_))) / "")
+                  .parent_path()),
+      existed_(AnyFileSystem().Status(target_) || IsS3(path_)),
+      partial_(fs::path(IsS3(path_) ? TemporaryFolder() : home()) /
+               fmt::format(".quern-{}", getpid())) {
   std::error_code error;
   fs::remove_all(partial_.path(), error);
   if (!fs::create_directory(partial_.path(), error)) Fail(error);
@@ -50,22 +56,29 @@ std::string OutputFolder::NameOf(uint32_t part) const {
 
 void OutputFolder::Append(uint32_t part, std::string_view bytes) {
   ThrowIfInterrupted();
-  parts_.insert(part);
-  if (!AppendToFile(partial_.path() / NameOf(part), bytes)) ThrowErrno("cannot write " + path_);
+  const std::string& file = parts_[part] = partial_.path() / NameOf(part);
+  if (!AppendToFile(file, bytes)) ThrowErrno("cannot write " + path_);
+}
+
+void OutputFolder::Adopt(std::span<const std::string> files) {
+  for (uint32_t part = 0; part < files.size(); ++part) {
+    parts_[part] = IsS3(path_) ? files[part] : (partial_.path() / NameOf(part)).native();
+    if (!IsS3(path_)) LocalFileSystem().Rename(files[part], parts_[part]);
+  }
 }
 
 void OutputFolder::Commit() try {
   if (!AppendToFile(partial_.path() / kSuccess, "")) ThrowErrno("cannot write " + path_);
   if (!existed_) return fs::rename(partial_.path(), target_);
-  fs::remove(target_ / kSuccess);
-  for (const std::string& name : LocalFileSystem().List(target_)) {
-    if (IsPart(name)) fs::remove(target_ / name);
+  FileSystem& files = AnyFileSystem();
+  files.Remove(target_ / kSuccess);
+  for (const std::string& name : files.List(target_)) {
+    if (IsPart(name)) files.Remove(target_ / name);
   }
-  const auto publish = [&](const std::string& name) {
-    fs::rename(partial_.path() / name, target_ / name);
-  };
-  for (const uint32_t part : parts_) publish(NameOf(part));
-  publish(kSuccess);
+  const std::vector<std::pair<uint32_t, std::string>> parts(parts_.begin(), parts_.end());
+  ParallelFor(parts.size(), IsS3(path_) ? kCopiesAtOnce : 1,
+              [&](size_t i) { files.Rename(parts[i].second, target_ / NameOf(parts[i].first)); });
+  files.Rename(partial_.path() / kSuccess, target_ / kSuccess);
 } catch (const fs::filesystem_error& error) {
   Fail(error.code());
 }

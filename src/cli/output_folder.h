@@ -2,7 +2,8 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <set>
+#include <map>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,11 @@ class OutputFolder {
   void Append(uint32_t part, std::string_view bytes);
   void Commit();
 
+  // A folder that exists, on the same disk as the parts or on S3.
+  std::string home() const { return existed_ ? target_ : target_.parent_path(); }
+  // Makes these files, from there, the parts, in place of all that were written.
+  void Adopt(std::span<const std::string> files);
+
  private:
   std::string NameOf(uint32_t part) const;
   [[noreturn]] void Fail(const std::error_code& error) const;
@@ -30,7 +36,7 @@ class OutputFolder {
   const std::filesystem::path target_;
   const bool existed_;
   const ScratchPath partial_;
-  std::set<uint32_t> parts_;
+  std::map<uint32_t, std::string> parts_;  // Where each waits.
 };
 
 }  // namespace quern

@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "base/error.h"
+#include "cloud/any_file_system.h"
 
 namespace quern {
 namespace {
@@ -62,9 +63,9 @@ bool OutputSink::wants_elements() const {
 void OutputSink::Open(Content content, const std::function<void()>& before_terminal) {
   const bool lines = content == Content::kText && declared_ == Content::kText;
   const bool elements = content == Content::kElements || (lines && wants_elements());
-  const std::filesystem::file_status old = std::filesystem::status(path_);
-  const bool folder = path_.ends_with('/') || is_directory(old) ||
-                      (lines && !exists(old) && ExtensionOf(path_).empty());
+  const std::optional<FileStatus> old = AnyFileSystem().Status(path_);
+  const bool folder =
+      path_.ends_with('/') || (old ? old->directory : lines && ExtensionOf(path_).empty());
   if (has_path() && folder && content != Content::kReport) return OpenFolder(elements);
 
   if (!format_) RefuseMisleadingName(path_);
@@ -81,6 +82,7 @@ void OutputSink::Open(Content content, const std::function<void()>& before_termi
   if (terminal && format == ResultFormat::kParquet) {
     throw Error(ErrorCode::kUsage, "Parquet is not for a terminal; name a file with -o");
   }
+  chosen_ = format;
   writer_ = MakeResultWriter(format, std::bind_front(sink_, 0), TableWidth(file));
 }
 
@@ -91,7 +93,7 @@ void OutputSink::OpenFolder(bool elements) {
       format_.value_or(FormatOfExtension(named).value_or(ResultFormat::kJsonLines));
   OutputFolder& folder = folder_.emplace(path_, std::string(elements ? ExtensionFor(format) : ""));
   sink_ = std::bind_front(&OutputFolder::Append, &folder);
-  if (elements) parts_ = MakePartWriter(format, sink_);
+  if (elements) parts_ = MakePartWriter(chosen_.emplace(format), sink_);
   Write(0, "");
 }
 
@@ -104,6 +106,12 @@ void OutputSink::Write(uint32_t partition, std::string lines) {
     writer_->Write(std::move(lines));
   }
   if (file_) file_->Flush();
+}
+
+void OutputSink::Adopt(std::span<const std::string> files) {
+  writer_.reset();
+  parts_.reset();
+  file_ ? file_->Adopt(files[0]) : folder_.value().Adopt(files);
 }
 
 void OutputSink::Commit() {

@@ -44,11 +44,19 @@ class OutputSink {
   // Nothing appears at the path before this.
   void Commit();
 
+  // For a result that others write. They do so in the format, or as text if there is none, and
+  // below the folder `home`. That is empty if the output is not a file.
+  std::optional<ResultFormat> format() const { return chosen_; }
+  std::string home() const { return file_ ? file_->home() : folder_.value().home(); }
+  // Takes the file, or the parts in order, in place of any Write.
+  void Adopt(std::span<const std::string> files);
+
  private:
   void OpenFolder(bool elements);
 
   Content declared_ = Content::kElements;
   std::optional<ResultFormat> format_;
+  std::optional<ResultFormat> chosen_;
   std::string path_ = "-";
   // One of these two is open.
   std::optional<OutputFile> file_;

@@ -11,7 +11,6 @@ namespace quern {
 // with this object.
 class StagingFolder {
  public:
-  // Throws kIo if `parent` cannot be written or reached.
   explicit StagingFolder(const std::string& parent);
   StagingFolder(const StagingFolder&) = delete;
   ~StagingFolder();

@@ -94,14 +94,14 @@ class Anywhere final : public FileSystem {
     return !IsS3(path) && disk_.MakeDirectory(path);
   }
   void Rename(const std::string& from, const std::string& to) override {
-    if (!IsS3(from)) return disk_.Rename(from, to);
+    if (!IsS3(to)) return disk_.Rename(from, to);
     RequireLeases();
     if (const std::optional<std::string> draft = LocalPath(from)) {
       Upload(*draft, to);
     } else {
       S3().Copy(from, to, SizeOf(from));
     }
-    if (!Forget(from)) S3().Delete(from);
+    Remove(from);
   }
   void Remove(const std::string& path) override {
     if (!IsS3(path)) return disk_.Remove(path);

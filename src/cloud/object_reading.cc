@@ -9,6 +9,7 @@
 #include <deque>
 #include <future>
 #include <mutex>
+#include <utility>
 
 #include "base/error.h"
 #include "base/parallel.h"

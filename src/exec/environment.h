@@ -34,6 +34,9 @@ struct TaskEnvironment {
 
   uint32_t rows_per_batch() const { return batch_rows != 0 ? batch_rows : Scan().batch_rows; }
 
+  // What each list of patterns has matched, encoded. A query sees files as it first found them.
+  mutable std::map<std::string, std::string> file_lists;
+
   // These belong to the running task, and count once however often it runs.
   mutable std::map<std::string, double> counters;
   // Lines for standard error, such as a threshold that was chosen. The run prints each text once.

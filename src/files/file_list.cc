@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/file_system.h"
 #include "base/parallel.h"
@@ -184,8 +185,13 @@ class Finder {
 
 std::vector<InputFile> FindFiles(std::span<const std::string> patterns,
                                  const TaskEnvironment& environment) {
+  std::string key = Encode(std::vector(patterns.begin(), patterns.end()));
+  if (const auto known = environment.file_lists.find(key); known != environment.file_lists.end()) {
+    return Decode<std::vector<InputFile>>(known->second);
+  }
   Finder finder(environment);
   for (const std::string& pattern : patterns) finder.Find(pattern);
+  environment.file_lists.emplace(std::move(key), Encode(finder.files));
   return std::move(finder.files);
 }
 

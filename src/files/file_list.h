@@ -15,6 +15,8 @@ struct InputFile {
   std::string path;  // Absolute, with links resolved, or an s3:// URL.
   uint64_t size = 0;
   int64_t modified = 0;
+
+  auto Fields() { return std::tie(name, path, size, modified); }
 };
 
 // The file that the pattern "-" names is in this variable. Without it, that pattern fails with the

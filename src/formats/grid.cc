@@ -58,19 +58,25 @@ class Grid::Impl {
   void SelectPart(uint32_t part) { part_ = &parts_[part]; }
 
   void Add(std::string lines) {
-    // The parser takes a scalar as a value only inside an array.
-    std::ranges::replace(lines, '\n', ',');
-    lines.back() = ']';
-    lines.insert(0, "[");
-    json::document document = parser_.iterate(simdjson::pad_with_reserve(lines));
-    for (json::value element : document.get_array()) {
-      const size_t before = part_->held.bytes().size();
-      Flatten(element, element.is_scalar() ? Child(root(), "value") : root(), 0);
+    ForEachElement(std::move(lines), [&](size_t before) {
       part_->held.Put(kNone);
       ++part_->rows;
       held_ += part_->held.bytes().size() - before;
       if (held_ >= kChunkBytes) Spill();
-    }
+    });
+  }
+
+  std::string Survey(std::string_view lines) {
+    std::string telling;
+    // Far past the limit, the lines so far are enough to have the result refused.
+    if (lines.empty() || paths_.size() > 8 * kMaxColumns) return telling;
+    ForEachElement(std::string(lines), [&](size_t before) {
+      const size_t size = lines.find('\n') + 1;
+      if (std::exchange(grown_, false)) telling += lines.substr(0, size);
+      lines.remove_prefix(size);
+      part_->held.bytes().resize(before);
+    });
+    return telling;
   }
 
   uint64_t rows() const { return part_->rows; }
@@ -96,6 +102,21 @@ class Grid::Impl {
  private:
   Path& root() { return paths_.front(); }
 
+  // Flattens each line, and calls `done` with where its cells start.
+  template <typename Done>
+  void ForEachElement(std::string lines, Done done) {
+    // The parser takes a scalar as a value only inside an array.
+    std::ranges::replace(lines, '\n', ',');
+    lines.back() = ']';
+    lines.insert(0, "[");
+    json::document document = parser_.iterate(simdjson::pad_with_reserve(lines));
+    for (json::value element : document.get_array()) {
+      const size_t before = part_->held.bytes().size();
+      Flatten(element, element.is_scalar() ? Child(root(), "value") : root(), 0);
+      done(before);
+    }
+  }
+
   Path& Child(Path& parent, std::string_view name) {
     if (parent.next >= parent.children.size()) parent.next = 0;
     for (size_t i = parent.next; i < std::min(parent.next + 4, parent.children.size()); ++i) {
@@ -107,6 +128,7 @@ class Grid::Impl {
       return *found->second;
     }
     Path& child = paths_.emplace_back(static_cast<uint32_t>(paths_.size()), std::string(name));
+    grown_ = true;
     parent.children.push_back(&child);
     parent.by_name.emplace(child.name, &child);
     return child;
@@ -152,6 +174,7 @@ class Grid::Impl {
   }
 
   void Put(Path& path, Cell::Kind kind, std::string_view text, uint8_t holds) {
+    grown_ |= (holds & ~path.holds) != 0;
     path.holds |= holds;
     part_->held.Put(path.id);
     part_->held.Put(kind);
@@ -201,6 +224,7 @@ class Grid::Impl {
   std::vector<uint8_t> holds_;
   std::map<uint32_t, Part> parts_;
   Part* part_ = &parts_[0];
+  bool grown_ = false;  // Whether the columns have changed, since Survey last looked.
   size_t held_ = 0;
   std::unique_ptr<ScratchFile> spill_;
   uint64_t spilled_ = 0;
@@ -211,6 +235,7 @@ Grid::~Grid() = default;
 
 void Grid::SelectPart(uint32_t part) { impl_->SelectPart(part); }
 void Grid::Add(std::string lines) { impl_->Add(std::move(lines)); }
+std::string Grid::Survey(std::string_view lines) { return impl_->Survey(lines); }
 uint64_t Grid::rows() const { return impl_->rows(); }
 std::vector<std::string> Grid::Header() { return impl_->Header(); }
 uint8_t Grid::holds(size_t column) const { return impl_->holds(column); }

@@ -37,6 +37,9 @@ class Grid {
     kJson = 32,
   };
 
+  // Rows that use ids as field names would make a file of rows times rows cells.
+  static constexpr size_t kMaxColumns = 16384;
+
   Grid();
   ~Grid();
 
@@ -46,6 +49,10 @@ class Grid {
 
   // Adds a row for each line of JSON.
   void Add(std::string lines);
+
+  // Adds only the columns of these lines. Returns those lines that brought a new column, or a new
+  // kind of cell to one. Surveying them gives any grid the same columns.
+  std::string Survey(std::string_view lines);
 
   uint64_t rows() const;
 

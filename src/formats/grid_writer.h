@@ -16,6 +16,7 @@ class GridWriter : public ResultWriter {
  public:
   explicit GridWriter(ByteSink sink) : sink_(std::move(sink)) {}
 
+  void Expect(std::string_view lines) final { grid_.Survey(lines); }
   void Write(std::string lines) final { grid_.Add(std::move(lines)); }
   void Finish() final { WriteAll(grid_); }
 
@@ -28,15 +29,13 @@ class GridWriter : public ResultWriter {
  protected:
   virtual void Print(Grid& grid) = 0;
 
-  // Rows that use ids as field names would make a file of rows times rows cells.
   static std::vector<std::string> NarrowHeader(Grid& grid) {
-    constexpr size_t kMaxColumns = 16384;
     std::vector<std::string> header = grid.Header();
-    if (header.size() <= kMaxColumns) return header;
+    if (header.size() <= Grid::kMaxColumns) return header;
     throw Error(ErrorCode::kSizeLimit,
                 "the result has {} columns, and the limit is {}; return rows instead of an object "
                 "with many fields, or ask for JSON",
-                FormatCount(header.size()), FormatCount(kMaxColumns));
+                FormatCount(header.size()), FormatCount(Grid::kMaxColumns));
   }
 
   const ByteSink& sink() const { return sink_; }

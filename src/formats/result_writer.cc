@@ -48,8 +48,6 @@ class JsonLinesWriter : public ResultWriter {
 constexpr std::array<std::string_view, 6> kExtensions = {".json", ".jsonl", ".csv",
                                                          ".tsv",  ".txt",   ".parquet"};
 
-bool HasColumns(ResultFormat format) { return format > ResultFormat::kJsonLines; }
-
 std::unique_ptr<GridWriter> MakeGridWriter(ResultFormat format, ByteSink sink, size_t table_width) {
   if (format == ResultFormat::kParquet) return std::make_unique<ParquetGridWriter>(std::move(sink));
   if (format == ResultFormat::kTable) {

@@ -13,6 +13,8 @@ namespace quern {
 
 enum class ResultFormat : uint8_t { kJson, kJsonLines, kCsv, kTsv, kTable, kParquet };
 
+inline bool HasColumns(ResultFormat format) { return format > ResultFormat::kJsonLines; }
+
 // Such as ".csv", in lower case.
 std::string_view ExtensionFor(ResultFormat format);
 std::optional<ResultFormat> FormatOfExtension(const std::string& extension);
@@ -22,6 +24,9 @@ using ByteSink = std::function<void(std::string_view)>;
 class ResultWriter {
  public:
   virtual ~ResultWriter() = default;
+
+  // Gives a format with columns those of these lines too, for a file that is part of a result.
+  virtual void Expect(std::string_view /*lines*/) {}
 
   // The next elements: one or more lines of JSON, each with its newline.
   virtual void Write(std::string lines) = 0;

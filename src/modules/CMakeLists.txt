@@ -18,5 +18,5 @@ function(quern_module name)
 endfunction()
 
 quern_module(unpack)
-quern_module(s3 aws-cpp-sdk-s3)
+quern_module(s3 aws-cpp-sdk-s3 aws-cpp-sdk-core AWS::aws-crt-cpp)
 quern_module(parquet Arrow::arrow_shared Parquet::parquet_shared)

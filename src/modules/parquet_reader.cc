@@ -53,6 +53,10 @@ class FetchedFile final : public arrow::io::RandomAccessFile {
  public:
   FetchedFile(std::string_view bytes, FetchBytes fetch) : bytes_(bytes), fetch_(std::move(fetch)) {}
 
+  using RandomAccessFile::ReadAt;
+  arrow::Result<std::shared_ptr<arrow::Buffer>> ReadAt(int64_t position, int64_t size) override {
+    return ReadAt(position, size, true);
+  }
   arrow::Result<std::shared_ptr<arrow::Buffer>> ReadAt(int64_t position, int64_t size,
                                                        bool /*allow_short_read*/) override {
     if (position < 0 || size < 0 || std::cmp_greater(size, bytes_.size() - position) ||

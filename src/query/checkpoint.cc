@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "base/units.h"
+#include "cloud/object_store.h"
 #include "store/hash.h"
 
 namespace quern {
@@ -128,6 +129,7 @@ class Checkpoint::SavingSession : public Session {
 
 Checkpoint::Checkpoint(const std::string& folder, const std::string& program)
     : shown_(folder), program_(HashBytes(LocalFileSystem().Map(program)->bytes())) {
+  if (IsS3(folder)) throw Error(ErrorCode::kUsage, "--checkpoint needs a folder on a disk");
   FileSystem& files = LocalFileSystem();
   files.MakeDirectory(folder);
   folder_ = fs::canonical(folder);

@@ -9,8 +9,6 @@
 #include <cstring>
 #include <utility>
 
-#include "base/units.h"
-
 namespace quern {
 namespace {
 
@@ -112,6 +110,7 @@ void PoolSession::FillSeats() {
 
 void PoolSession::BeginPrepare(Seat& seat) const {
   seat.preparing = true;
+  seat.told_files = !prepare_.query.file_lists.empty();
   seat.worker->Send(prepare_);
 }
 
@@ -197,7 +196,13 @@ void PoolSession::OnPrepared(Seat& seat, Reply reply) {
     return;
   } else if (reply.failure && reply.failure->code != ErrorCode::kScript) {
     throw Error(reply.failure->code, "{}", reply.failure->message);
-  } else if (reply.failure || reply.digest != prepared_->digest) {
+  } else if (!reply.failure && reply.digest == prepared_->digest) {
+    return;
+  } else if (reply.file_lists != prepared_->file_lists && !seat.told_files) {
+    // A log may have grown between the two. The first worker's list of files stands.
+    prepare_.query.file_lists = prepared_->file_lists;
+    BeginPrepare(seat);
+  } else {
     throw Error(ErrorCode::kScript,
                 "main() is not deterministic, or its files are changing: it built different "
                 "queries on different workers");
@@ -207,10 +212,7 @@ void PoolSession::OnPrepared(Seat& seat, Reply reply) {
 void PoolSession::OnDeath(Seat& seat) {
   const int status = seat.worker->Reap();
   if (WIFEXITED(status) && WEXITSTATUS(status) == kOutOfMemoryExitStatus) {
-    throw Error(ErrorCode::kSizeLimit,
-                "memory limit exceeded: a worker needed more than its {}; keep less in the script, "
-                "or raise --memory",
-                FormatSize(pool_.options().worker_memory));
+    throw OutOfMemoryError(pool_.options().worker_memory);
   }
   if (seat.preparing) {
     if (++seat.deaths_while_preparing == kMaxDeaths) throw RepeatedDeath("running main()", status);

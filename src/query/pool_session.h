@@ -28,6 +28,7 @@ class PoolSession : public Session {
   struct Seat {
     std::unique_ptr<WorkerProcess> worker;
     bool preparing = false;
+    bool told_files = false;
     int deaths_while_preparing = 0;
     std::deque<size_t> tasks;
 

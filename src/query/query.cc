@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "cloud/any_file_system.h"
 #include "query/checkpoint.h"
@@ -104,12 +105,15 @@ bool Query::Attempt(bool explain) {
     if (explain && last) break;
     for (TaskOrder& order : orders) order.task.verdicts = verdicts_;
     std::vector<Block> shuffle;
-    if (!RunStage(orders, info, last ? nullptr : &shuffle)) return false;
+    const bool streams = last && !listener_.whole_result;
+    if (!RunStage(orders, info, streams ? nullptr : &shuffle)) return false;
     if (!last) folder_.Remove(input, shuffle);
     input = std::move(shuffle);
     stats_.stages.back().seconds = SecondsSince(start);
   }
-  for (uint32_t part = 0; part < plan.partitions && spec_.partitioned && !explain; ++part) {
+  if (explain || (listener_.whole_result && listener_.whole_result(input))) return true;
+  for (Block& block : input) DeliverOutput(block);
+  for (uint32_t part = 0; part < plan.partitions && spec_.partitioned; ++part) {
     listener_.output_part(part, "");
   }
   return true;
@@ -259,11 +263,7 @@ void Query::DeliverOutput(Block& block) {
   Heartbeat();
   std::string lines = std::move(block.bytes);
   if (!block.file.empty()) ReadBlock(block, lines);
-  size_t start = 0;
-  for (uint64_t seen = output_.Advance(block.rows); seen > 0; --seen) {
-    start = lines.find('\n', start) + 1;
-  }
-  lines.erase(0, start);
+  lines.erase(0, SizeOfLines(lines, output_.Advance(block.rows)));
   if (listener_.output_part) {
     listener_.output_part(block.partition, std::move(lines));
   } else if (listener_.output && !lines.empty()) {

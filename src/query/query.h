@@ -55,6 +55,8 @@ struct QueryListener {
   std::function<void(std::string_view text)> note;
   // Comes before the log entries of a task, whose numbers count from 1, or of main(), with 0 and 0.
   std::function<void(uint32_t stage, uint32_t task)> log_source;
+  // Holds the output back until its last block is made. Returns whether it has delivered them.
+  std::function<bool(std::span<const Block> blocks)> whole_result;
 };
 
 // Coordinates the stages of a query. One thread calls either Run or Explain, once. Failures are

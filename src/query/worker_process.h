@@ -1,33 +1,26 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 
+#include "query/child_process.h"
 #include "worker/protocol.h"
 
 namespace quern {
 
-// A running worker program and the pipes to it. Destroying this kills it.
-class WorkerProcess {
+// A running worker program.
+class WorkerProcess : public ChildProcess {
  public:
-  // Returns without waiting for the program to load.
   WorkerProcess(const std::string& program, uint64_t memory,
                 std::vector<std::string> more_arguments);
-  WorkerProcess(const WorkerProcess&) = delete;
-  WorkerProcess& operator=(const WorkerProcess&) = delete;
-  ~WorkerProcess() { Reap(); }
 
   // A dead worker shows in the next Receive.
   void Send(const Request& request, std::span<const Block* const> blocks = {}) const;
   // Blocks. Gives nothing if the worker has died.
   std::optional<Reply> Receive() const;
 
-  // Polls as readable once a reply has begun, or the worker has died.
-  int reply_descriptor() const { return replies_.parent; }
   // Only for a worker that owes no reply.
   bool Alive() const;
 
@@ -36,26 +29,11 @@ class WorkerProcess {
   // Resident bytes, other than mapped files.
   uint64_t HeldMemory() const;
 
-  void Kill() const;
-  // Kills the worker unless it is dead, and returns its status as waitpid gives it.
-  int Reap();
-
  private:
-  struct Pipe {
-    explicit Pipe(bool parent_writes);
-    Pipe(const Pipe&) = delete;
-    Pipe& operator=(const Pipe&) = delete;
-    ~Pipe();
-
-    int parent = -1;
-    int child = -1;
-  };
-
-  Pipe requests_{/*parent_writes=*/true};
-  Pipe replies_{/*parent_writes=*/false};
-  pid_t pid_ = 0;  // 0 once reaped.
-  int status_ = 0;
   uint32_t queries_ = 0;
 };
+
+// For a worker that had `memory`, and ended with kOutOfMemoryExitStatus.
+Error OutOfMemoryError(uint64_t memory);
 
 }  // namespace quern

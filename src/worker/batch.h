@@ -2,8 +2,8 @@
 //
 // One Spark task runs a batch of the engine's tasks. The driver in spark/ moves these messages as
 // packets of frame.h, and reads only the fields that are marked "for Spark". It sends a worker the
-// ClusterQuery, the Batch, an Attempt, the parcels that the batch reads and an empty packet. The
-// worker answers with a BatchReport, the parcels that the batch wrote and an empty packet.
+// ClusterQuery, the TaskBatch, an Attempt, the parcels that the batch reads and an empty packet.
+// The worker answers with a BatchReport, the parcels that the batch wrote and an empty packet.
 #pragma once
 
 #include <cstdint>
@@ -88,7 +88,7 @@ struct ResultPiece {
   auto Fields() { return std::tie(from, to, file, columns); }
 };
 
-struct Batch {
+struct TaskBatch {
   std::vector<Task> tasks;       // With none and no piece, the worker only prepares the query.
   std::vector<Addresses> reads;  // For each task, unless they come with their blocks.
   std::optional<ResultPiece> piece;

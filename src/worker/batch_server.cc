@@ -68,7 +68,7 @@ class BatchServer {
 
   void ServeOne() {
     std::string query = Receive();
-    auto batch = Decode<Batch>(Receive());
+    auto batch = Decode<TaskBatch>(Receive());
     report_ = {.attempt = Decode<Attempt>(Receive())};
     ReceiveParcels();
     if (query != prepared_) Prepare(std::move(query));
@@ -77,8 +77,9 @@ class BatchServer {
     } catch (const Error& error) {
       report_.failure = {error.code(), fmt::format("on {}: {}", HostName(), error.what())};
     }
-    const std::optional<Failure>& failure =
-        report_.failure || report_.replies.empty() ? report_.failure : report_.replies.back().failure;
+    const std::optional<Failure>& failure = report_.failure || report_.replies.empty()
+                                                ? report_.failure
+                                                : report_.replies.back().failure;
     report_.worth_retry = failure && failure->code == ErrorCode::kIo;
     Send(Encode(report_));
     SendParcels();
@@ -125,7 +126,7 @@ class BatchServer {
                     reply.failure ? reply.failure->message : "main() built another query")};
   }
 
-  void Run(Batch& batch) {
+  void Run(TaskBatch& batch) {
     if (query_.output) {
       const std::string& folder = query_.output->folder;
       report_.reaches_output = IsS3(folder) || access(folder.c_str(), W_OK) == 0;

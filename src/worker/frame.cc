@@ -54,11 +54,9 @@ bool WriteFrame(int descriptor, const Message& message, std::span<const Block* c
 // `blocks` is the member of `message` that holds them.
 template <typename Message>
 bool ReadFrame(int descriptor, Message& message, std::vector<Block>& blocks) {
-  uint64_t length = 0;
-  if (!Transfer(readv, descriptor, {Piece(&length, sizeof length)})) return false;
-  std::string encoded(length, '\0');
-  if (!Transfer(readv, descriptor, {Piece(encoded.data(), length)})) return false;
-  ByteReader reader(encoded);
+  const std::optional<std::string> encoded = ReadPacket(descriptor);
+  if (!encoded) return false;
+  ByteReader reader(*encoded);
   reader.Get(message);
   while (!reader.done()) {
     Block& block = blocks.emplace_back();
@@ -72,6 +70,19 @@ bool ReadFrame(int descriptor, Message& message, std::vector<Block>& blocks) {
 }
 
 }  // namespace
+
+bool WritePacket(int descriptor, std::string_view bytes) {
+  const uint64_t length = bytes.size();
+  return Transfer(writev, descriptor, {Piece(&length, sizeof length), Piece(bytes.data(), length)});
+}
+
+std::optional<std::string> ReadPacket(int descriptor) {
+  uint64_t length = 0;
+  if (!Transfer(readv, descriptor, {Piece(&length, sizeof length)})) return {};
+  std::string bytes(length, '\0');
+  if (!Transfer(readv, descriptor, {Piece(bytes.data(), length)})) return {};
+  return bytes;
+}
 
 bool WriteRequest(int descriptor, const Request& request, std::span<const Block* const> blocks) {
   Check(request.task.blocks.empty(), "a request's blocks are passed beside it");

@@ -22,4 +22,8 @@ std::optional<Request> ReadRequest(int descriptor);
 bool WriteReply(int descriptor, Reply reply);
 std::optional<Reply> ReadReply(int descriptor);
 
+// A packet is a 64-bit length and that many bytes.
+bool WritePacket(int descriptor, std::string_view bytes);
+std::optional<std::string> ReadPacket(int descriptor);
+
 }  // namespace quern

@@ -9,7 +9,7 @@
 #include "worker/worker.h"
 
 int main(int argc, char** argv) {
-  if ((argc != 2 && argc != 4) || isatty(STDIN_FILENO) != 0) {
+  if (argc < 2 || argc > 4 || isatty(STDIN_FILENO) != 0) {
     std::fputs("quern-worker is started by quern, and is not for running by hand.\n", stderr);
     return 2;
   }
@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails as on a full disk.
   quern::ReuseFreedMemory();
   try {
+    if (argc == 3) quern::ServeSpark(std::stoull(argv[1]));
     std::optional<quern::DebuggerPort> debugger;
     if (argc == 4)
       debugger = {static_cast<uint16_t>(std::stoi(argv[3])), argv[2] == std::string("inspect-brk")};

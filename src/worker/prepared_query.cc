@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/bytes.h"
 #include "base/json.h"
 #include "exec/compile/program_builder.h"
 #include "exec/table_limit.h"
@@ -48,7 +49,12 @@ PreparedQuery::PreparedQuery(ScriptHost& host, const Extensions& extensions, Que
                    .batch_rows = spec_.batch_rows,
                    .split_rows = spec_.split_rows,
                    .page_rows = spec_.page_rows,
-                   .always_spill = spec_.always_spill} {}
+                   .always_spill = spec_.always_spill} {
+  for (ByteReader lists(spec_.file_lists); !lists.done();) {
+    std::string& files = environment_.file_lists[lists.Get<std::string>()];
+    lists.Get(files);
+  }
+}
 
 Plan PreparedQuery::Load(Compiled& compiled, const std::string& source, bool rewritten) {
   compiled.session = host_.NewSession();
@@ -96,7 +102,8 @@ void PreparedQuery::Compile(Compiled& compiled, uint32_t first_literal_stage) {
 
 void PreparedQuery::Prepare(Reply& reply) {
   plan_ = Load(main_, spec_.script, /*rewritten=*/false);
-  reply.lacks_store = plan_.source.stored() && spec_.snapshot.empty();
+  reply.reads_store = plan_.source.stored();
+  reply.lacks_store = reply.reads_store && spec_.snapshot.empty();
   if (reply.lacks_store) return;
   top_level_logs_ = main_.session->TakeLogs();
   Report(main_, reply);
@@ -113,6 +120,9 @@ void PreparedQuery::Prepare(Reply& reply) {
   }
   reply.split_rows = program.source->SplitRows();
   reply.partitions = program.partitions;
+  for (const auto& [patterns, files] : environment_.file_lists) {
+    reply.file_lists += Encode(patterns) + Encode(files);
+  }
 }
 
 void PreparedQuery::Run(const Task& task, Reply& reply) {

@@ -47,6 +47,7 @@ struct QuerySpec {
   std::optional<std::vector<std::string>> allowed_folders;
   std::string temporary_folder;
   std::string block_folder;
+  std::string file_lists;    // Another worker's Reply::file_lists, to take as true, or empty.
   bool keep_blocks = false;  // Whether `block_folder` outlives a coordinator that is killed.
   uint64_t disk_limit = UINT64_MAX;  // For the files in it.
   bool partitioned = false;          // Whether the result goes to a file for each partition.
@@ -54,8 +55,8 @@ struct QuerySpec {
   auto Fields() {
     return std::tie(script, script_name, params, now, now_chosen, store, snapshot, optimize, trace,
                     check, user, more_properties, all_properties, batch_rows, split_rows, page_rows,
-                    always_spill, allowed_folders, temporary_folder, block_folder, keep_blocks,
-                    disk_limit, partitioned);
+                    always_spill, allowed_folders, temporary_folder, block_folder, file_lists,
+                    keep_blocks, disk_limit, partitioned);
   }
 };
 
@@ -136,6 +137,8 @@ struct Reply {
   // For kPrepare. Workers whose digests differ did not get the same plan from the script.
   uint64_t digest = 0;
   bool lacks_store = false;  // The plan reads the store, and there is none. Nothing else is set.
+  bool reads_store = false;
+  std::string file_lists;  // The files that its patterns matched, with their sizes. Opaque.
   uint32_t partitions = 1;
   std::vector<StageInfo> stages;
   std::vector<uint64_t> split_rows;  // An estimate for each task of stage 0.
@@ -160,14 +163,14 @@ struct Reply {
 
   auto Fields() {
     return std::tie(failure, logs, logs_left_out, counts, notes, opened_files, digest, lacks_store,
-                    partitions, stages, split_rows, blocks, rows_in, seconds, trace, verdicts,
-                    memory_advice, explanation);
+                    reads_store, file_lists, partitions, stages, split_rows, blocks, rows_in,
+                    seconds, trace, verdicts, memory_advice, explanation);
   }
 };
 
 // The worker's first argument is the most memory that it may use, in bytes. A second, `inspect` or
-// `inspect-brk`, and a port make it wait for a debugger. If memory runs out, it exits with this
-// status, and running the task again would not help.
+// `inspect-brk`, and a port make it wait for a debugger, and `batches` makes it speak batch.h. If
+// memory runs out, it exits with this status, and running the task again would not help.
 constexpr int kOutOfMemoryExitStatus = 86;
 
 }  // namespace quern

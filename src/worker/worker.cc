@@ -12,6 +12,7 @@
 #include "mine/extension.h"
 #include "store/empty_snapshot.h"
 #include "stream/extension.h"
+#include "worker/batch_server.h"
 #include "worker/frame.h"
 #include "worker/prepared_query.h"
 #include "worker/watchdog.h"
@@ -47,14 +48,13 @@ class Worker {
     AddStreaming(extensions_);
   }
 
-  // Returns false once there is no one to answer.
-  bool Handle(Request request) {
-    if (request.kind == Request::Kind::kFinish) {
-      query_.reset();
-      RemoveIfAbandoned("");
-      host_.Tidy();
-      return true;
-    }
+  void Finish() {
+    query_.reset();
+    RemoveIfAbandoned("");
+    host_.Tidy();
+  }
+
+  Reply Answer(Request request) {
     Reply reply;
     try {
       Dispatch(std::move(request), reply);
@@ -66,7 +66,7 @@ class Worker {
       reply.logs = std::move(logs.entries);
       reply.logs_left_out = logs.left_out;
     }
-    return WriteReply(STDOUT_FILENO, std::move(reply));
+    return reply;
   }
 
  private:
@@ -111,9 +111,19 @@ void ServeRequests(uint64_t memory_bytes, std::optional<DebuggerPort> debugger) 
   StartWatchdog(STDIN_FILENO, memory_bytes, OutOfMemory);
   Worker worker(memory_bytes, debugger);
   while (std::optional<Request> request = ReadRequest(STDIN_FILENO)) {
-    if (!worker.Handle(std::move(*request))) break;
+    if (request->kind == Request::Kind::kFinish) {
+      worker.Finish();
+    } else if (!WriteReply(STDOUT_FILENO, worker.Answer(std::move(*request)))) {
+      break;
+    }
   }
   ExitAbandoned();
+}
+
+void ServeSpark(uint64_t memory_bytes) {
+  StartWatchdog(STDIN_FILENO, memory_bytes, OutOfMemory);
+  Worker worker(memory_bytes, {});
+  ServeBatches(std::bind_front(&Worker::Answer, &worker));
 }
 
 }  // namespace quern

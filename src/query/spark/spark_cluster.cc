@@ -84,6 +84,7 @@ std::unique_ptr<Session> SparkCluster::Open(std::function<void()> heartbeat) {
 
 void SparkCluster::Start(const QuerySpec& spec, const Reply& plan) {
   ClusterQuery query{spec, plan.digest, std::filesystem::current_path(), {}, output_};
+  query.spec.file_lists = plan.file_lists;
   // An executor need not see a store that the query does not read.
   if (!plan.reads_store) query.spec.snapshot.clear();
   const std::string places =
@@ -98,7 +99,7 @@ void SparkCluster::Start(const QuerySpec& spec, const Reply& plan) {
   starting_ = true;
   for (uint32_t started = 0, rounds = 0; started < driver_->slots() && rounds < 3; ++rounds) {
     started = driver_->slots();
-    RunJob({.name = "main()", .keep = true, .tasks = {started, {Encode(Batch())}}}, nullptr,
+    RunJob({.name = "main()", .keep = true, .tasks = {started, {Encode(TaskBatch())}}}, nullptr,
            [](const BatchReport&) { return true; });
   }
   starting_ = false;
@@ -128,10 +129,12 @@ void SparkCluster::RunTasks(std::span<const TaskOrder> orders,
   const Kept* input = kept_.contains(first.stage - 1) ? &kept_[first.stage - 1] : nullptr;
   const bool shuffled = input != nullptr && !FitInTasks(orders, kMostReportBytes);
   const bool lasting = !first.probe && !first.literal;
-  SparkJob job{.name = plan_.stages[first.stage].label, .keep = lasting};
+  SparkJob job{.name = fmt::format("{}stage {}: {}", lasting ? "" : "try ", first.stage + 1,
+                                   plan_.stages[first.stage].label),
+               .keep = lasting};
   if (shuffled) job.needed = input->taken;
   for (const auto part : DivideIntoBatches(orders, plan_.split_rows, driver_.value().slots())) {
-    Batch batch;
+    TaskBatch batch;
     for (const TaskOrder& order : part) {
       Task& task = batch.tasks.emplace_back(order.task);
       // A checkpoint wants every block in its folder.
@@ -159,8 +162,9 @@ void SparkCluster::RunTasks(std::span<const TaskOrder> orders,
       reply.worker = executor;
       reply.attempts = report.attempt.number + 1;
       reply.started = std::exchange(started, started + reply.seconds);
-      made.by_partition = made.by_partition ||
-                          std::ranges::count(reply.blocks, Block::Route::kPartition, &Block::route) > 0;
+      made.by_partition =
+          made.by_partition ||
+          std::ranges::count(reply.blocks, Block::Route::kPartition, &Block::route) > 0;
       if (first.stage + 1 == plan_.stages.size()) NoteResult(order->task.index, reply.blocks);
       if (!reply.failure && order->finished) order->finished(reply);
       ++order;
@@ -180,14 +184,17 @@ void SparkCluster::NoteResult(uint32_t task, std::span<const Block> blocks) {
   }
 }
 
-bool SparkCluster::Holds(std::span<const Block> result) { return std::ranges::any_of(result, InSpark); }
+bool SparkCluster::Holds(std::span<const Block> result) {
+  return std::ranges::any_of(result, InSpark);
+}
 
 std::vector<ResultPiece> SparkCluster::CutResult(uint64_t bytes) const {
   std::vector<ResultPiece> pieces;
   auto block = result_.begin();
   for (uint32_t partition = 0; partition < plan_.partitions; ++partition) {
     pieces.push_back({{partition}, {partition + 1}});
-    for (uint64_t held = 0; block != result_.end() && block->first.partition == partition; ++block) {
+    for (uint64_t held = 0; block != result_.end() && block->first.partition == partition;
+         ++block) {
       if (held > 0 && block->second > bytes - std::min(bytes, held)) {
         pieces.push_back({block->first, std::exchange(pieces.back().to, block->first)});
         held = 0;
@@ -203,7 +210,8 @@ void SparkCluster::RunPieces(std::span<const ResultPiece> pieces, SparkJob job,
   const Kept& input = kept_.at(plan_.stages.size() - 1);
   job.needed = input.taken;
   for (const ResultPiece& piece : pieces) {
-    job.tasks.push_back({Encode(Batch{.piece = piece}), {AddressOf(piece.from), AddressOf(piece.to)}});
+    job.tasks.push_back(
+        {Encode(TaskBatch{.piece = piece}), {AddressOf(piece.from), AddressOf(piece.to)}});
   }
   RunJob(std::move(job), &input, take);
 }
@@ -224,10 +232,11 @@ void SparkCluster::FetchResult(
     const std::function<void(uint32_t partition, std::string lines)>& take) {
   const std::vector<ResultPiece> pieces = CutResult(ReportBytes() / 2);
   auto piece = pieces.begin();
-  RunPieces(pieces, {.name = "fetch the result", .at_once = kPiecesAtOnce}, [&](BatchReport report) {
-    take((piece++)->from.partition, std::move(report.lines));
-    return true;
-  });
+  RunPieces(pieces, {.name = "fetch the result", .at_once = kPiecesAtOnce},
+            [&](BatchReport report) {
+              take((piece++)->from.partition, std::move(report.lines));
+              return true;
+            });
 }
 
 }  // namespace quern

@@ -38,14 +38,15 @@ std::string FindSparkSubmit() {
 
 std::vector<std::string> Arguments(const SparkOptions& options) {
   std::vector<std::string> arguments = {
-      "/bin/sh",      "-c",      kRedirect,       "sh",     options.log, FindSparkSubmit(), "--master",
-      options.master, "--class", "quern.Driver", "--deploy-mode", "client"};
+      "/bin/sh",  "-c",           kRedirect, "sh",           options.log,     FindSparkSubmit(),
+      "--master", options.master, "--class", "quern.Driver", "--deploy-mode", "client"};
   const std::string jar = SiblingProgram("quern-spark.jar");
   if (!std::filesystem::exists(jar)) {
     throw Error(ErrorCode::kUsage, "--cluster needs {}; build it with ./dev spark", jar);
   }
   if (!std::ofstream(options.log)) ThrowErrno("cannot write " + options.log);
-  for (const std::string& setting : options.conf) arguments.insert(arguments.end(), {"--conf", setting});
+  for (const std::string& setting : options.conf)
+    arguments.insert(arguments.end(), {"--conf", setting});
   arguments.insert(arguments.end(), {jar, SiblingProgram("quern-worker"),
                                      VariableOr("AWS_CA_BUNDLE", CertificateFile()),
                                      std::to_string(options.worker_memory)});
@@ -57,8 +58,9 @@ std::string Complaints(const std::string& log) {
   std::deque<std::string> lines;
   std::ifstream file(log);
   for (std::string line; std::getline(file, line);) {
-    const bool routine = line.find(" INFO ") != std::string::npos || line.starts_with("WARNING: ") ||
-                         line.starts_with("Using Spark's") ||
+    const bool routine = line.find(" INFO ") != std::string::npos ||
+                         line.starts_with("WARNING: ") || line.starts_with("Using Spark's") ||
+                         line.starts_with("Picked up ") ||
                          line.find("NativeCodeLoader") != std::string::npos;
     if (line.empty() || line.starts_with('\t') || routine) continue;
     lines.push_back(line.substr(0, 300));
