@@ -71,6 +71,9 @@ class CsvSource final : public TextSource {
     files_.Read(split, recognise, [&](const TextChunk& chunk) {
       rows_.Split(*format_, chunk.text);
       for (const auto& [source, reason] : rows_.faults()) Reject(chunk, source.data(), reason);
+      if (rows_.totals() > 0) {
+        environment_.counters["rows of totals skipped"] += static_cast<double>(rows_.totals());
+      }
       return columns_.SendAll(rows_.size(), chunk.file, take, [&](size_t first, size_t count) {
         for (const Link& link : links_) Fill(link, first, count);
       });

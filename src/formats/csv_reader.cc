@@ -1,5 +1,8 @@
 #include "formats/csv_reader.h"
 
+#include <absl/strings/match.h>
+#include <absl/strings/strip.h>
+
 #include "base/error.h"
 #include "base/short_text.h"
 #include "formats/json_cell.h"
@@ -42,10 +45,26 @@ bool CsvRows::IsHeader(uint32_t first) const {
   return !format_->header().empty();
 }
 
+// A spreadsheet's has its label, some sums, and nothing in the columns of text.
+bool CsvRows::IsTotal(uint32_t first) const {
+  const std::string_view label = absl::StripSuffix(Trim(cells_.Cell(first)), ":");
+  const auto spells = [&](std::string_view word) { return absl::EqualsIgnoreCase(label, word); };
+  if (!spells("total") && !spells("totals") && !spells("grand total")) return false;
+  bool blanks = false;
+  for (uint32_t column = 1; column < format_->columns().size(); ++column) {
+    Field cell{.text = cells_.Cell(first + column)};
+    format_->dialect().Type(column, cell);
+    blanks |= cell.nullish();
+    if (!cell.nullish() && !cell.is(Field::Kind::kNumber)) return false;
+  }
+  return blanks && !format_->header().empty();
+}
+
 void CsvRows::Split(const CsvFormat& format, std::string_view chunk) {
   format_ = &format;
   cells_.Split(chunk, format.dialect());
   faults_.clear();
+  totals_ = 0;
   kept_.resize(cells_.rows());
   firsts_.resize(cells_.rows());
   const bool utf8 = IsUtf8(chunk);
@@ -67,6 +86,9 @@ void CsvRows::Split(const CsvFormat& format, std::string_view chunk) {
           {cells_.source(row), fmt::format("the row has {} cells, but the {} has {}",
                                            width < columns ? width : cells_.FilledWidth(row),
                                            format.header().empty() ? "table" : "header", columns)});
+    } else if (filled && (cell[0] == 'T' || cell[0] == 'G') && cell.size() <= 12 &&
+               IsTotal(first)) {
+      ++totals_;
     } else if (!SameText(cell, first_name) || !IsHeader(first)) {
       kept_[count] = row;
       firsts_[count++] = first;

@@ -35,8 +35,8 @@ class CsvFormat final : public TextFormat {
   const std::vector<std::string> columns_;
 };
 
-// The rows of a chunk that have a cell for each column. Empty rows and further copies of the header
-// are left out. Reuse one for many chunks.
+// The rows of a chunk that have a cell for each column. Empty rows, further copies of the header
+// and rows of totals are left out. Reuse one for many chunks.
 class CsvRows {
  public:
   struct Fault {
@@ -57,15 +57,18 @@ class CsvRows {
   std::string_view source(size_t row) const { return cells_.source(kept_[row]); }
   // The malformed rows, in order.
   const std::vector<Fault>& faults() const { return faults_; }
+  size_t totals() const { return totals_; }
 
  private:
   bool IsHeader(uint32_t first) const;
+  bool IsTotal(uint32_t first) const;
 
   const CsvFormat* format_ = nullptr;
   CsvCells cells_;
   Buffer<uint32_t> kept_;    // Rows of cells_.
   Buffer<uint32_t> firsts_;  // Their first cells.
   std::vector<Fault> faults_;
+  size_t totals_ = 0;
 };
 
 struct CsvTable {

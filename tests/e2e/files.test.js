@@ -6,7 +6,7 @@ import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
 import zlib from "node:zlib";
 
-import { newFolder, quern, script } from "./harness.js";
+import { newFolder, quern, script, start } from "./harness.js";
 import { serve } from "./server.js";
 
 const SAMPLES = path.join(import.meta.dirname, "../samples");
@@ -198,4 +198,13 @@ test("a database that changes between its splits ends the query", async () => {
   database.close();
   assert.equal(status, 1);
   assert.match(stderr, /a\.db changed while it was being read/);
+});
+
+test("a log that is being appended to is read up to one point", async () => {
+  const cwd = folderWith({ "a.log": "x\n".repeat(3e6) });
+  const writer = start(["-c", "while :; do echo x; done >> a.log"], { program: "/bin/sh", cwd });
+  const rows = await result(cwd, 'quern.files("a.log").groupBy([""], mixpanel.reducer.count())', "--workers", "3");
+  writer.child.kill();
+  assert.deepEqual(rows.map((row) => row.key), [["x"]]);
+  assert.ok(rows[0].value >= 3e6);
 });
