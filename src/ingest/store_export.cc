@@ -1,11 +1,15 @@
 #include "ingest/store_export.h"
 
 #include <array>
+#include <atomic>
 
 #include "base/json.h"
+#include "base/parallel.h"
 #include "formats/parquet.h"
 #include "ingest/export.h"
+#include "ingest/turns.h"
 #include "store/indexes.h"
+#include "store/partition.h"
 #include "store/rewrite.h"
 #include "store/stored_snapshot.h"
 #include "store/string_reader.h"
@@ -14,8 +18,13 @@ namespace quern {
 namespace {
 
 using Write = std::function<void(std::string_view)>;
+using WriteColumns = std::function<void(std::span<const ParquetColumn>, size_t rows)>;
 
 constexpr uint32_t kBatchRows = 8192;
+// A thread should be able to hold a whole split while it waits for its turn to write.
+constexpr uint32_t kSplitRows = 32 << 10;
+constexpr size_t kMostHeldBytes = 16 << 20;
+constexpr unsigned kMostThreads = 8;
 
 class RecordWriter {
  public:
@@ -26,12 +35,13 @@ class RecordWriter {
   virtual void Profile(const ExportedRow& profile) = 0;
   // `kind` is empty for a row of a mapping table.
   virtual void Link(std::string_view from, std::string_view to, std::string_view kind) = 0;
-  virtual void Finish() = 0;
+  // Hands on all that it holds. More records may follow.
+  virtual void Flush() = 0;
 };
 
 class JsonRecordWriter final : public RecordWriter {
  public:
-  explicit JsonRecordWriter(const Write& write) : write_(write) {}
+  explicit JsonRecordWriter(Write write) : write_(std::move(write)) {}
 
   void Settings(std::string_view json) override {
     lines_ += fmt::format(R"({{"{}":{}}})", kSettingsField, json);
@@ -52,23 +62,26 @@ class JsonRecordWriter final : public RecordWriter {
     lines_ += '}';
     EndLine();
   }
-  void Finish() override { write_(lines_); }
-
- private:
-  void EndLine() {
-    if ((lines_ += '\n').size() < 256 << 10) return;
+  void Flush() override {
     write_(lines_);
     lines_.clear();
   }
 
-  const Write& write_;
+ private:
+  void EndLine() {
+    if ((lines_ += '\n').size() >= kMostHeldBytes) Flush();
+  }
+
+  const Write write_;
   std::string lines_;
 };
 
 // The columns of Mixpanel's pipelines, in one table. What a row has no use for is null.
 class ParquetRecordWriter final : public RecordWriter {
  public:
-  explicit ParquetRecordWriter(const Write& write) {
+  explicit ParquetRecordWriter(WriteColumns write) : write_(std::move(write)) {}
+
+  static std::unique_ptr<ParquetWriter> StartFile(const Write& write) {
     using Type = ParquetField::Type;
     const std::array<ParquetField, kColumns> fields = {{
         {"event_name"},
@@ -82,7 +95,7 @@ class ParquetRecordWriter final : public RecordWriter {
         {std::string(kLinkField)},
         {std::string(kSettingsField), Type::kJson},
     }};
-    writer_ = WriteParquet(fields, write);
+    return WriteParquet(fields, write);
   }
 
   void Settings(std::string_view json) override { AddRow({{kSettings, json}}); }
@@ -103,9 +116,14 @@ class ParquetRecordWriter final : public RecordWriter {
   void Link(std::string_view from, std::string_view to, std::string_view kind) override {
     AddRow({{kId, from}, {kResolvedId, to}, {kLink, kind}});
   }
-  void Finish() override {
-    Flush();
-    writer_->Finish();
+  void Flush() override {
+    for (size_t column = 0; column < kColumns; ++column) {
+      for (size_t row = 0; row < rows_; ++row)
+        columns_[column].texts.push_back(texts_[column][row]);
+    }
+    if (rows_ > 0) write_(columns_, std::exchange(rows_, 0));
+    columns_ = {};
+    texts_ = {};
   }
 
  private:
@@ -129,7 +147,7 @@ class ParquetRecordWriter final : public RecordWriter {
 
   // An empty text is a null.
   void AddRow(std::initializer_list<std::pair<Column, std::string_view>> cells) {
-    if (rows_ == kBatchRows || texts_[kProperties].bytes.size() > 16 << 20) Flush();
+    if (rows_ == 2 * kSplitRows || texts_[kProperties].bytes.size() > kMostHeldBytes) Flush();
     ++rows_;
     for (const auto& [column, text] : cells) texts_[column].Add(text);
     for (size_t column = 0; column < kColumns; ++column) {
@@ -140,39 +158,52 @@ class ParquetRecordWriter final : public RecordWriter {
     columns_[kSampling].numbers.push_back(0);
   }
 
-  void Flush() {
-    for (size_t column = 0; column < kColumns; ++column) {
-      for (size_t row = 0; row < rows_; ++row)
-        columns_[column].texts.push_back(texts_[column][row]);
-    }
-    if (rows_ > 0) writer_->Write(columns_, std::exchange(rows_, 0));
-    columns_ = {};
-    texts_ = {};
-  }
-
-  std::unique_ptr<ParquetWriter> writer_;
+  const WriteColumns write_;
   std::array<ParquetColumn, kColumns> columns_;
   std::array<TextList, kColumns> texts_;
   size_t rows_ = 0;
 };
 
-// By user, since only that order keeps the events of one time in their order of arrival.
-uint64_t WriteEvents(const StoredSnapshot& snapshot, RecordWriter& out) {
-  const Scan scan = {.by_user = true};
+// Makes a writer that calls the function before it hands anything on.
+using MakeWriter = std::function<std::unique_ptr<RecordWriter>(std::function<void()>)>;
+
+uint64_t WriteSplit(Cursor& cursor, RecordWriter& out) {
   uint64_t count = 0;
-  for (const Split& split : snapshot.Splits(scan)) {
-    const std::unique_ptr<Cursor> cursor = snapshot.Read(scan, split);
-    while (const std::optional<RowBatch> batch = cursor->Next()) {
-      const Buffer<uint32_t> all = Sequence(batch->rows->size());
-      for (size_t at = 0; at < all.size(); at += 8 * kBatchRows) {
-        const Indexes some =
-            Indexes(all).subspan(at, std::min<size_t>(8 * kBatchRows, all.size() - at));
-        ForEachExported(*batch->rows->Select(some), Table::kEvents, {},
-                        [&](const ExportedRow& event) { out.Event(event); });
-      }
-      count += all.size();
+  while (const std::optional<RowBatch> batch = cursor.Next()) {
+    const Buffer<uint32_t> all = Sequence(batch->rows->size());
+    for (size_t at = 0; at < all.size(); at += kSplitRows) {
+      const Indexes some = Indexes(all).subspan(at, std::min<size_t>(kSplitRows, all.size() - at));
+      ForEachExported(*batch->rows->Select(some), Table::kEvents, {},
+                      [&](const ExportedRow& event) { out.Event(event); });
     }
+    count += all.size();
   }
+  out.Flush();
+  return count;
+}
+
+// By user, since only that order keeps the events of one time in their order of arrival. A batch
+// has a cost for each property, so a wide store gets larger ones.
+uint64_t WriteEvents(FileSystem& fs, const std::string& directory, const Snapshot& snapshot,
+                     const MakeWriter& make) {
+  const bool wide = snapshot.properties(Table::kEvents).size() > 200;
+  const Scan scan = {
+      .by_user = true, .batch_rows = wide ? kSplitRows : kBatchRows, .split_rows = kSplitRows};
+  const std::vector<Split> splits = snapshot.Splits(scan);
+  const auto threads = std::min<size_t>({Resources::Of(0, 0).threads, kMostThreads, splits.size()});
+  const std::string token = snapshot.token();
+  std::atomic<uint64_t> count = 0;
+  Turns turns;
+  ParallelFor(threads, threads, [&](size_t split) {
+    turns.Join([&] {
+      const std::shared_ptr<const Snapshot> own = Snapshot::Open(fs, directory, token);
+      const std::unique_ptr<RecordWriter> out = make([&] { turns.Await(split); });
+      for (; split < splits.size(); split += threads) {
+        count += WriteSplit(*own->Read(scan, splits[split]), *out);
+        turns.End(split);
+      }
+    });
+  });
   return count;
 }
 
@@ -209,19 +240,34 @@ uint64_t WriteLinks(const StoredSnapshot& snapshot, RecordWriter& out) {
 ExportSummary ExportStore(FileSystem& fs, const std::string& directory,
                           const ExportOptions& options, const Write& write) {
   const StoredSnapshot snapshot(Version::Require({fs, directory}));
-  std::unique_ptr<RecordWriter> out = std::make_unique<JsonRecordWriter>(write);
-  if (options.parquet) out = std::make_unique<ParquetRecordWriter>(write);
+  const std::unique_ptr<ParquetWriter> parquet =
+      options.parquet ? ParquetRecordWriter::StartFile(write) : nullptr;
+  const MakeWriter make = [&](std::function<void()> await) -> std::unique_ptr<RecordWriter> {
+    if (parquet) {
+      return std::make_unique<ParquetRecordWriter>([&, await](auto columns, size_t rows) {
+        await();
+        parquet->Write(columns, rows);
+      });
+    }
+    return std::make_unique<JsonRecordWriter>([&, await](std::string_view lines) {
+      await();
+      write(lines);
+    });
+  };
+  const std::unique_ptr<RecordWriter> out = make([] {});
   const Manifest& manifest = snapshot.manifest();
   if (!options.only && (manifest.timezone != "UTC" || !manifest.merge_ids)) {
     out->Settings(ToJson(Value::MakeObject({{"timezone", Value::String(manifest.timezone)},
                                             {"merge_ids", Value::Bool(manifest.merge_ids)}})));
   }
+  out->Flush();
   const auto wants = [&](ExportPart part) { return options.only.value_or(part) == part; };
   ExportSummary summary;
-  if (wants(ExportPart::kEvents)) summary.events = WriteEvents(snapshot, *out);
+  if (wants(ExportPart::kEvents)) summary.events = WriteEvents(fs, directory, snapshot, make);
   if (wants(ExportPart::kProfiles)) summary.profiles = WriteProfiles(snapshot, *out);
   if (wants(ExportPart::kIdentities)) summary.links = WriteLinks(snapshot, *out);
-  out->Finish();
+  out->Flush();
+  if (parquet) parquet->Finish();
   return summary;
 }
 

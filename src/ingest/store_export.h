@@ -24,7 +24,7 @@ struct ExportSummary {
   uint64_t links = 0;
 };
 
-// `write` is called often, and may throw.
+// `write` is called often, from any thread but never from two at once, and may throw.
 ExportSummary ExportStore(FileSystem& fs, const std::string& directory,
                           const ExportOptions& options,
                           const std::function<void(std::string_view)>& write);

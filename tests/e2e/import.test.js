@@ -109,11 +109,22 @@ test("later imports and the server drop and hash what the first import did", asy
   const details = { email: "a@example.com", ip: "10.0.0.1" };
   await server.send("/track", JSON.stringify({ event: "buy", properties: { distinct_id: "a", ...details } }));
   await server.send("/engage", JSON.stringify({ $distinct_id: "a", $set: details, $ignore_time: true }));
-  await server.send("/track", JSON.stringify({ properties: details }));
+  await server.send("/track", JSON.stringify([{ event: "x", properties: { $ignore: true } }, { properties: details }]));
   await server.stop();
   const refused = fs.readdirSync(server.store).find((name) => name.startsWith("rejected"));
   assert.doesNotMatch(fs.readFileSync(path.join(server.store, refused), "utf8"), /example/);
   const hidden = { email: createHash("sha256").update(details.email).digest("hex") };
   assert.deepEqual(await query('Events().map("properties")'), [hidden, hidden, hidden]);
   assert.deepEqual(await query('People().map("properties")'), [hidden]);
+});
+
+test("an export of many splits is in order, and stops when a write fails", async () => {
+  const rows = Array.from({ length: 100_000 }, (_, n) => `e,u${100_000 + n},${1709251200 + n}\n`);
+  const { cwd, succeed } = project({ "a.csv": "event,user,time\n" + rows.join("") });
+  await succeed(["import", "a.csv"]);
+  const ids = (await succeed(["export"])).stdout.match(/u\d{6}/g);
+  assert.equal(ids.join(), rows.map((row) => row.split(",")[1]).join());
+  const { status, stderr } = await quern(["export", "-o", "/dev/full"], { cwd });
+  assert.equal(status, 1);
+  assert.match(stderr, /No space/);
 });
