@@ -201,7 +201,7 @@ TEST_F(VendorTest, HashesWithAKey) {
 TEST_F(VendorTest, HashedIdsStillMerge) {
   ImportTexts(disk_, {Sample("identity.jsonl"), Sample("segment.jsonl")},
               {.hash = {"distinct_id"}});
-  Add(Sample("shopify.csv"), {.hash = {"email"}});
+  Add(Sample("shopify.csv"), {.hash = {"email"}, .as_is = true});
   EXPECT_EQ(Snapshot::Open(disk_, kStore)->users().size(), 5);
   EXPECT_THAT(Export(), AllOf(Not(HasSubstr("member-1")), Not(HasSubstr("\"ann\"")),
                               Not(HasSubstr("\"d1\"")), Not(HasSubstr("c1@"))));
