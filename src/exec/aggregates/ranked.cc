@@ -1,10 +1,10 @@
 // top and applyGroupLimits, which yield an array of the rows with the largest values.
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
+#include <cmath>
 
 #include "exec/aggregates/selecting.h"
+#include "exec/columns/value_index.h"
 
 namespace quern {
 namespace {
@@ -47,15 +47,15 @@ class RankedAggregate : public SelectingAggregate {
     };
   }
 
+  void Resize(uint32_t count) override { heaps_.resize(count); }
+
   // Turns a group's held slots into its result.
-  virtual void Choose(Buffer<uint32_t>& slots) const { std::ranges::sort(slots, Better()); }
+  virtual void Choose(Buffer<uint32_t>& slots) { std::ranges::sort(slots, Better()); }
 
  private:
   bool Full(const Buffer<uint32_t>& heap) const {
     return static_cast<double>(heap.size()) >= capacity_;
   }
-
-  void Resize(uint32_t count) override { heaps_.resize(count); }
 
   Buffer<uint32_t> Shortlist(const Vector& scores, Indexes ids) override {
     Buffer<uint32_t> rows;
@@ -74,14 +74,16 @@ class RankedAggregate : public SelectingAggregate {
       heap.pop_back();
     }
     heap.push_back(slot);
-    std::ranges::push_heap(heap, Better());
+    // With no bound, nothing is ever dropped, and the slots stay in order.
+    if (std::isfinite(capacity_)) std::ranges::push_heap(heap, Better());
   }
 
   Runs Candidates(Indexes groups) override {
     Runs held{.starts = {0}};
     for (const uint32_t group : groups) {
       held.rows.insert(held.rows.end(), heaps_[group].begin(), heaps_[group].end());
-      std::sort(held.rows.begin() + held.starts.back(), held.rows.end());
+      if (std::isfinite(capacity_))
+        std::sort(held.rows.begin() + held.starts.back(), held.rows.end());
       held.starts.push_back(held.rows.size());
     }
     return held;
@@ -102,54 +104,68 @@ class GroupLimitsAggregate : public RankedAggregate {
         limits_(std::move(limits)) {}
 
  private:
-  struct Row {
-    uint32_t slot;
-    Value key;
-  };
+  // For each part of the key that has a limit, a number for each row's value.
+  using Parts = std::vector<Buffer<uint32_t>>;
 
-  void Choose(Buffer<uint32_t>& slots) const override {
-    std::ranges::sort(slots);
-    ColumnBatch held(slots.size());
-    cargo().Put(slots, held);
-    const Vector& keys = held.Column(cargo().shape().children[0].column);
-    std::vector<Row> rows;
-    rows.reserve(slots.size());
-    for (size_t i = 0; i < slots.size(); ++i) rows.push_back({slots[i], keys.At(i).Parsed()});
-    slots.clear();
-    Limit(rows, 0, slots);
-    if (static_cast<double>(slots.size()) > limits_.total) {
-      std::ranges::sort(slots, Better());
-      slots.resize(static_cast<size_t>(limits_.total));
-    }
-    std::ranges::sort(slots);
+  void Resize(uint32_t count) override {
+    RankedAggregate::Resize(count);
+    if (count == 0) indexes_.clear();
   }
 
-  // `rows` share their first `depth` key parts. Appends those that stay to `kept`.
-  void Limit(const std::vector<Row>& rows, size_t depth, Buffer<uint32_t>& kept) const {
-    if (depth == limits_.parts.size()) {
-      for (const Row& row : rows) kept.push_back(row.slot);
+  void Choose(Buffer<uint32_t>& slots) override {
+    ColumnBatch held(slots.size());
+    cargo().Put(slots, held);
+    Parts parts;
+    for (const Shape& part : cargo().shape().children[0].children) {
+      if (indexes_.size() == parts.size()) indexes_.emplace_back(part.dictionary, nullptr);
+      parts.push_back(indexes_[parts.size()].Encode(held.Column(part.column)));
+    }
+    Buffer<uint32_t> rows = AllRows(slots.size());
+    Buffer<uint32_t> kept;
+    Limit(rows, 0, parts, slots, kept);
+    if (static_cast<double>(kept.size()) > limits_.total) {
+      std::ranges::sort(kept, Better());
+      kept.resize(static_cast<size_t>(limits_.total));
+    }
+    std::ranges::sort(kept);
+    slots = std::move(kept);
+  }
+
+  // `rows` share their first `depth` key parts. Appends the slots of those that stay to `kept`.
+  void Limit(std::span<uint32_t> rows, size_t depth, const Parts& parts, Indexes slots,
+             Buffer<uint32_t>& kept) const {
+    if (depth == parts.size()) {
+      for (const uint32_t row : rows) kept.push_back(slots[row]);
       return;
     }
     struct Branch {
-      double sum = 0;
-      std::vector<Row> rows;
+      double sum;
+      std::span<uint32_t> rows;
     };
+    const Indexes part = parts[depth];
+    // Rows that come straight from a grouping are in order already.
+    const auto place = [part](uint32_t row) { return std::pair(part[row], row); };
+    if (!std::ranges::is_sorted(rows, {}, place)) std::ranges::sort(rows, {}, place);
     std::vector<Branch> branches;
-    absl::flat_hash_map<Value, size_t, Value::Hasher> by_part;
-    for (const Row& row : rows) {
-      const Value part = row.key.Member(std::to_string(depth));
-      const size_t branch = by_part.try_emplace(part, branches.size()).first->second;
-      branches.resize(by_part.size());
-      branches[branch].sum += score(row.slot);
-      branches[branch].rows.push_back(row);
+    for (size_t begin = 0, end = 0; begin < rows.size(); begin = end) {
+      double sum = 0;
+      for (; end < rows.size() && part[rows[end]] == part[rows[begin]]; ++end) {
+        sum += score(slots[rows[end]]);
+      }
+      branches.push_back({sum, rows.subspan(begin, end - begin)});
     }
-    std::ranges::stable_sort(branches, std::greater(), &Branch::sum);
-    for (size_t i = 0; i < branches.size() && static_cast<double>(i) < limits_.parts[depth]; ++i) {
-      Limit(branches[i].rows, depth + 1, kept);
+    const auto count = std::min(static_cast<double>(branches.size()), limits_.parts[depth]);
+    const auto last = branches.begin() + static_cast<ptrdiff_t>(count);
+    std::ranges::nth_element(branches, last, [](const Branch& a, const Branch& b) {
+      return a.sum > b.sum || (a.sum == b.sum && a.rows[0] < b.rows[0]);
+    });
+    for (const Branch& branch : std::span(branches.begin(), last)) {
+      Limit(branch.rows, depth + 1, parts, slots, kept);
     }
   }
 
   GroupLimits limits_;
+  std::vector<ValueIndex> indexes_;  // They serve all groups, since each is costly to make.
 };
 
 }  // namespace

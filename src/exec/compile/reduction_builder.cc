@@ -24,8 +24,8 @@ std::vector<ValueRequest> RequestsOf(const Reducer& reducer) {
   }
   if (reducer.kind < Kind::kTop) return {{reducer.input, Role::kNumber, "value"}};
   std::vector<ValueRequest> requests = {{{.path = {"value"}}, Role::kNumber, "value"}};
-  if (reducer.kind == Kind::kGroupLimits) {
-    requests.push_back({{.path = {"key"}}, Role::kValue, "key"});
+  for (size_t part = 0; part < reducer.limits.parts.size(); ++part) {
+    requests.push_back({{.path = {"key", std::to_string(part)}}, Role::kValue, "key"});
   }
   return requests;
 }
@@ -116,7 +116,9 @@ class ReductionBuilder {
       case Kind::kTop:
         return MakeTop(context_, reducer.limits.total, input, project(place_.usage));
       case Kind::kGroupLimits:
-        return MakeGroupLimits(context_, reducer.limits, input, inputs[1], project(place_.usage));
+        return MakeGroupLimits(context_, reducer.limits, input,
+                               Shape::List(Shape::Kind::kArray, {inputs.begin() + 1, inputs.end()}),
+                               project(place_.usage));
       default:
         return MakeNumeric(context_, reducer.kind, input);
     }
