@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "files/file_range.h"
+#include "files/read_ahead.h"
 #include "files/record_start.h"
 
 namespace quern {
@@ -17,6 +18,7 @@ constexpr size_t kChunkBytes = 256 << 10;
 constexpr uint64_t kFileCost = 16 << 10;
 // About how much longer a compressed file takes than a plain one of its size.
 constexpr uint64_t kCompressedCost = 8;
+constexpr uint64_t kLeastReadAhead = 1 << 20;
 
 uint64_t LineAt(const InputFile& file, uint64_t position) {
   FileRange range(file, 0, position);
@@ -63,8 +65,12 @@ class TextFiles::PieceReader {
     Placing([&] { return file.name + ": "; },
             [&] {
               if (piece.end - piece.begin < file.size) return ReadPart(file, piece);
+              const bool slow = file.size > kLeastReadAhead && IsCompressed(file);
               OpenContent(file, [&](const std::string& name, ByteStream& content) {
-                if (going_) Placing([&] { return name + ": "; }, [&] { ReadAll(name, content); });
+                if (!going_) return;
+                std::optional<ReadAhead> ahead;
+                ByteStream& text = slow ? ahead.emplace(content) : content;
+                Placing([&] { return name + ": "; }, [&] { ReadAll(name, text); });
               });
             });
     return going_;

@@ -3,8 +3,15 @@
 #include <algorithm>
 #include <array>
 
+#include "base/parallel.h"
+#include "base/process.h"
+#include "base/turns.h"
+
 namespace quern {
 namespace {
+
+constexpr uint32_t kMostThreads = 4;
+constexpr size_t kMostHeldBytes = 8 << 20;
 
 bool StartsFormula(std::string_view text) {
   if (!text.empty() && static_cast<uint8_t>(text[0]) > '@') return false;
@@ -28,45 +35,59 @@ bool NeedsQuotes(std::string_view text) {
   return found;
 }
 
+void PrintText(std::string_view text, std::string& out) {
+  const bool quoted = NeedsQuotes(text);
+  if (quoted) out += '"';
+  if (StartsFormula(text)) out += '\'';
+  if (!quoted) {
+    out += text;
+    return;
+  }
+  for (const char byte : text) out.append(byte == '"' ? 2 : 1, byte);
+  out += '"';
+}
+
 }  // namespace
 
 void CsvWriter::Print(Grid& grid) {
   const std::vector<std::string> header = NarrowHeader(grid);
   if (header.empty()) return;
-  std::vector<Cell> row;
-  row.reserve(header.size());
-  for (const std::string& name : header) row.push_back({.kind = Cell::Kind::kText, .text = name});
-  PrintRow(row);
-  grid.ForEachRow([&](std::span<const Cell> cells) {
-    std::ranges::fill(row, Cell());
-    for (const Cell& cell : cells) row[cell.column] = cell;
-    PrintRow(row);
+  Turns turns;
+  ParallelFor(grid.chunks(), std::min(UsableCores(), kMostThreads), [&](size_t chunk) {
+    turns.Join([&] {
+      std::string lines;
+      const auto flush = [&] {
+        turns.Await(chunk);
+        if (!lines.empty()) sink()(lines);
+        lines.clear();
+      };
+      std::vector<Cell> row;
+      for (const std::string& name : header)
+        row.push_back({.kind = Cell::Kind::kText, .text = name});
+      if (chunk == 0) PrintRow(row, lines);
+      grid.ForEachRow(chunk, [&](std::span<const Cell> cells) {
+        std::ranges::fill(row, Cell());
+        for (const Cell& cell : cells) row[cell.column] = cell;
+        PrintRow(row, lines);
+        if (lines.size() >= kMostHeldBytes) flush();
+      });
+      flush();
+      turns.End(chunk);
+    });
   });
 }
 
-void CsvWriter::PrintRow(std::span<const Cell> row) {
+void CsvWriter::PrintRow(std::span<const Cell> row, std::string& out) const {
   for (size_t column = 0; column < row.size(); ++column) {
-    if (column > 0) out() += separator_;
+    if (column > 0) out += separator_;
     if (row[column].kind == Cell::Kind::kText) {
-      PrintText(row[column].text);
-    } else {
-      out() += row[column].text;
+      PrintText(row[column].text, out);
+    } else if (!row[column].text.empty()) {
+      out += row[column].text;
     }
   }
-  if (row.size() == 1 && row[0].text.empty()) out() += "\"\"";  // Readers skip an empty line.
-  EndLine();
-}
-
-void CsvWriter::PrintText(std::string_view text) {
-  const bool quoted = NeedsQuotes(text);
-  if (quoted) out() += '"';
-  if (StartsFormula(text)) out() += '\'';
-  if (!quoted) {
-    out() += text;
-    return;
-  }
-  for (const char byte : text) out().append(byte == '"' ? 2 : 1, byte);
-  out() += '"';
+  if (row.size() == 1 && row[0].text.empty()) out += "\"\"";  // Readers skip an empty line.
+  out += '\n';
 }
 
 }  // namespace quern

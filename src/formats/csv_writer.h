@@ -12,8 +12,7 @@ class CsvWriter : public GridWriter {
 
  private:
   void Print(Grid& grid) override;
-  void PrintRow(std::span<const Cell> row);
-  void PrintText(std::string_view text);
+  void PrintRow(std::span<const Cell> row, std::string& out) const;
 
   const char separator_;
 };

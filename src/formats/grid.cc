@@ -94,9 +94,12 @@ class Grid::Impl {
     return header;
   }
 
-  void ForEachRow(const std::function<void(std::span<const Cell>)>& visit) {
-    for (const auto& [start, size] : part_->spilled) ReadChunk(spill_->Read(start, size), visit);
-    ReadChunk(part_->held.bytes(), visit);
+  size_t chunks() const { return part_->spilled.size() + 1; }
+
+  void ForEachRow(size_t chunk, const std::function<void(std::span<const Cell>)>& visit) {
+    if (chunk == part_->spilled.size()) return ReadChunk(part_->held.bytes(), visit);
+    const auto [start, size] = part_->spilled[chunk];
+    ReadChunk(spill_->Read(start, size), visit);
   }
 
  private:
@@ -106,7 +109,7 @@ class Grid::Impl {
   template <typename Done>
   void ForEachElement(std::string lines, Done done) {
     // The parser takes a scalar as a value only inside an array.
-    std::ranges::replace(lines, '\n', ',');
+    for (char& byte : lines) byte = byte == '\n' ? ',' : byte;  // Vectorised, unlike std::replace.
     lines.back() = ']';
     lines.insert(0, "[");
     json::document document = parser_.iterate(simdjson::pad_with_reserve(lines));
@@ -241,7 +244,13 @@ std::vector<std::string> Grid::Header() { return impl_->Header(); }
 uint8_t Grid::holds(size_t column) const { return impl_->holds(column); }
 
 void Grid::ForEachRow(const std::function<void(std::span<const Cell>)>& visit) const {
-  impl_->ForEachRow(visit);
+  for (size_t chunk = 0; chunk < chunks(); ++chunk) ForEachRow(chunk, visit);
+}
+
+size_t Grid::chunks() const { return impl_->chunks(); }
+
+void Grid::ForEachRow(size_t chunk, const std::function<void(std::span<const Cell>)>& visit) const {
+  impl_->ForEachRow(chunk, visit);
 }
 
 }  // namespace quern

@@ -64,6 +64,9 @@ class Grid {
 
   // After Header: each row's cells, in no order. A row has no cell for a field that it lacks.
   void ForEachRow(const std::function<void(std::span<const Cell>)>& visit) const;
+  // The same for one chunk of the rows, which any thread may read.
+  size_t chunks() const;
+  void ForEachRow(size_t chunk, const std::function<void(std::span<const Cell>)>& visit) const;
 
  private:
   class Impl;

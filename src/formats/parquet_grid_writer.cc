@@ -1,5 +1,6 @@
 #include "formats/parquet_grid_writer.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include "base/datetime.h"
@@ -11,6 +12,7 @@ namespace {
 using Type = ParquetField::Type;
 
 constexpr size_t kBatchCells = 1 << 17;
+constexpr size_t kLeastBatchRows = 1024;  // Each column of a batch has a cost of its own.
 constexpr size_t kBatchBytes = 4 << 20;
 
 Type TypeFor(uint8_t holds) {
@@ -37,14 +39,20 @@ class Batch {
   Batch(std::span<const ParquetField> fields, ParquetWriter& writer)
       : fields_(fields),
         writer_(writer),
-        capacity_(1 + kBatchCells / fields.size()),
+        capacity_(std::max(kLeastBatchRows, kBatchCells / fields.size())),
         columns_(fields.size()),
-        spans_(fields.size(), Buffer<Span>(capacity_)) {
-    for (ParquetColumn& column : columns_) {
+        spans_(fields.size()) {
+    for (size_t i = 0; i < fields.size(); ++i) {
+      ParquetColumn& column = columns_[i];
       column.nulls.assign(capacity_, 1);
-      column.integers.resize(capacity_);
-      column.numbers.resize(capacity_);
-      column.texts.resize(capacity_);
+      if (fields[i].type >= Type::kText) {
+        column.texts.resize(capacity_);
+        spans_[i].resize(capacity_);
+      } else if (fields[i].type == Type::kNumber) {
+        column.numbers.resize(capacity_);
+      } else {
+        column.integers.resize(capacity_);
+      }
     }
   }
 

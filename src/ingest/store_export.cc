@@ -5,9 +5,9 @@
 
 #include "base/json.h"
 #include "base/parallel.h"
+#include "base/turns.h"
 #include "formats/parquet.h"
 #include "ingest/export.h"
-#include "ingest/turns.h"
 #include "store/indexes.h"
 #include "store/partition.h"
 #include "store/rewrite.h"

@@ -3,6 +3,8 @@
 #include <parquet/column_writer.h>
 #include <parquet/file_writer.h>
 
+#include "base/parallel.h"
+#include "base/process.h"
 #include "modules/parquet_module.h"
 
 namespace quern {
@@ -12,6 +14,7 @@ using Type = ParquetField::Type;
 
 constexpr int64_t kGroupRows = 1 << 19;
 constexpr int64_t kGroupBytes = 32 << 20;
+constexpr size_t kLeastSharedCells = 1 << 15;
 
 // Passes bytes on only when asked, so that the sink's errors never unwind through Arrow.
 class Outbox final : public arrow::io::OutputStream {
@@ -103,10 +106,13 @@ class ArrowWriter final : public ParquetWriter {
 
   void Write(std::span<const ParquetColumn> columns, size_t rows) override {
     if (group_ == nullptr) group_ = writer_->AppendBufferedRowGroup();
+    const unsigned threads = rows * columns.size() < kLeastSharedCells ? 1 : threads_;
+    ParallelFor(columns.size(), threads, [&](size_t i) {
+      WriteColumn(*group_->column(static_cast<int>(i)), columns[i], rows);
+    });
     int64_t bytes = 0;
     for (int i = 0; i < std::ssize(columns); ++i) {
-      parquet::ColumnWriter& writer = *group_->column(i);
-      WriteColumn(writer, columns[i], rows);
+      const parquet::ColumnWriter& writer = *group_->column(i);
       bytes += writer.total_bytes_written() + writer.total_compressed_bytes() +
                writer.estimated_buffered_value_bytes();
     }
@@ -122,6 +128,7 @@ class ArrowWriter final : public ParquetWriter {
 
  private:
   const std::function<void(std::string_view)> sink_;
+  const unsigned threads_ = std::min(UsableCores(), 4U);
   const std::shared_ptr<Outbox> outbox_ = std::make_shared<Outbox>();
   std::unique_ptr<parquet::ParquetFileWriter> writer_;
   parquet::RowGroupWriter* group_ = nullptr;

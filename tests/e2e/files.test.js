@@ -1,5 +1,6 @@
 // What query files cannot reach: binary inputs, folders, outputs and the server's limits.
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { DatabaseSync } from "node:sqlite";
@@ -207,4 +208,15 @@ test("a log that is being appended to is read up to one point", async () => {
   writer.child.kill();
   assert.deepEqual(rows.map((row) => row.key), [["x"]]);
   assert.ok(rows[0].value >= 3e6);
+});
+
+test("a large compressed table comes out whole and in order, and a cut one fails", async () => {
+  const rows = Array.from({ length: 20_000 }, (_, n) => `${n},x${randomBytes(500).toString("hex")}\n`);
+  const table = "n,text\n" + rows.join("");
+  const packed = zlib.zstdCompressSync(table);
+  const cwd = folderWith({ "a.csv.zst": packed, "cut.csv.zst": packed.subarray(0, 3e6) });
+  await result(cwd, 'quern.files("a.csv.zst")', "-o", "b.parquet");
+  await result(cwd, 'quern.files("b.parquet")', "-o", "c.csv");
+  assert.ok(read(cwd, "c.csv") === table);
+  assert.match((await run(cwd, 'quern.files("cut.csv.zst").map("n")')).stderr, /cut short/);
 });
