@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { before, test } from "node:test";
+import { runPage } from "../e2e/doc_blocks.js";
 import { newFolder, script, until } from "../e2e/harness.js";
 import { MASTER, keysBelow, nativeWorkers, on, processes, s3, start, succeed } from "./harness.js";
 import { BENCHMARK, SHUFFLING, makeInputs } from "./jobs.js";
@@ -19,6 +20,14 @@ for (const [name, job] of Object.entries({ ...BENCHMARK, ...SHUFFLING })) {
     });
   }
 }
+
+test("the commands of docs/cluster.md work", (t) => {
+  const prelude = String.raw`quern() {
+    set -- "${"$"}{@/#s3:\/\/my-bucket/s3://quern/docs}"
+    "$PROGRAM" "${"$"}{@/#spark:\/\/master:7077/$QUERN_MASTER}"
+  }`;
+  return runPage(t, "docs/cluster.md", { suite: "cluster", prelude, env: process.env });
+});
 
 const everyEvent = () => [
   ...["run", "--store", `${inputs.folder}/store`, "-e"],

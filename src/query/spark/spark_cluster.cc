@@ -181,6 +181,7 @@ void SparkCluster::NoteResult(uint32_t task, std::span<const Block> blocks) {
   for (const Block& block : blocks) {
     result_[{block.partition, task, rows[block.partition]}] += block.length();
     rows[block.partition] += block.rows;
+    plan_.partitions = std::max(plan_.partitions, block.partition + 1);
   }
 }
 
@@ -202,6 +203,7 @@ std::vector<ResultPiece> SparkCluster::CutResult(uint64_t bytes) const {
       held += block->second;
     }
   }
+  Check(block == result_.end(), "the pieces cover the result");
   return pieces;
 }
 
