@@ -14,7 +14,7 @@ from bench import shop_log
 from bench.answers import Rows, difference, to_rows
 from bench.dataset import SOURCES, Dataset, cached
 from bench.measure import Command, median_time, run, seconds
-from bench.report import Report
+from bench.report import Report, megabytes
 from bench.settings import Settings
 
 DEFAULT_EVENTS = 100_000_000
@@ -67,7 +67,7 @@ def _upload(store: Path) -> str:
 
 
 def _on_cluster(command: Command, runs: int) -> tuple[float, float, Rows]:
-    """The median seconds in stages and in all else, and the answer. Each run is a new application."""
+    """The median seconds in stages and in all else, and the answer. Each run starts Spark."""
     stages, others, outputs = [], [], list[bytes]()
     with tempfile.NamedTemporaryFile() as stats:
         for _ in range(runs):
@@ -76,6 +76,17 @@ def _on_cluster(command: Command, runs: int) -> tuple[float, float, Rows]:
             stages.append(sum(stage["seconds"] for stage in report["stages"]))
             others.append(whole - stages[-1])
     return statistics.median(stages), statistics.median(others), to_rows(json.loads(outputs[0]))
+
+
+def _traffic(command: Command) -> str:
+    """The megabytes that cross the loopback, which nothing else uses here, during a command."""
+
+    def received() -> int:
+        return int(Path("/proc/self/net/dev").read_text().split("lo:")[1].split()[0])
+
+    before = received()
+    run(command)
+    return megabytes(received() - before)
 
 
 def cluster(settings: Settings, report: Report) -> None:
@@ -102,6 +113,11 @@ def cluster(settings: Settings, report: Report) -> None:
             times = [f"{time:.2f}" for time in (local, ours, start, first, second)]
             same = report.check(name, difference(rows, expected))
             report.row(f"{name}, {label}", *times, f"{second / ours:.1f}", same)
+    report.table("Megabytes from S3", ["Query", "One worker, whole job", "Before the first task"])
+    for name in QUERIES:
+        script = SOURCES / f"queries/{name}.js"
+        command = [settings.quern, "run", script, "--store", places["S3"], "--workers", "1"]
+        report.row(name, _traffic(command), _traffic([*command, "--explain"]))
 
 
 MODES = {"cluster": cluster}

@@ -27,7 +27,8 @@ final class Bundle {
     Path tree = scratch.resolve("bundle");
     Path lib = Files.createDirectories(tree.resolve("lib"));
     List<Path> programs = new ArrayList<>(List.of(worker));
-    try (DirectoryStream<Path> modules = Files.newDirectoryStream(worker.getParent(), "quern-*.so")) {
+    try (DirectoryStream<Path> modules =
+             Files.newDirectoryStream(worker.getParent(), "quern-*.so")) {
       modules.forEach(programs::add);
     }
     for (Path program : programs) {
@@ -37,11 +38,13 @@ final class Bundle {
     Map<String, Path> libraries = librariesOf(programs);
     Path system = libraries.get("libc.so.6").getParent(); // The C library is each machine's own.
     for (Map.Entry<String, Path> library : libraries.entrySet()) {
-      if (library.getValue().getParent().equals(system)) continue;
+      if (library.getValue().getParent().equals(system))
+        continue;
       Files.createSymbolicLink(lib.resolve(library.getKey()), library.getValue());
     }
     Path archive = scratch.resolve(NAME + ".tar");
-    List<String> tar = new ArrayList<>(List.of("tar", "-chf", archive.toString(), "-C", tree.toString()));
+    List<String> tar =
+        new ArrayList<>(List.of("tar", "-chf", archive.toString(), "-C", tree.toString()));
     tar.addAll(List.of(tree.toFile().list())); // Spark refuses an entry for ".".
     outputOf(tar);
     return archive.toUri() + "#" + NAME;
@@ -61,7 +64,8 @@ final class Bundle {
   private static String outputOf(List<String> command) throws IOException, InterruptedException {
     Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-    if (process.waitFor() != 0) throw new IOException(command.get(0) + " failed: " + output);
+    if (process.waitFor() != 0)
+      throw new IOException(command.get(0) + " failed: " + output);
     return output;
   }
 }

@@ -52,20 +52,22 @@ public final class Driver {
     start(() -> readRequests(requests));
     long memory = Long.parseLong(arguments[2]);
     try (OutputStream events = new FileOutputStream("/dev/fd/3");
-         JavaSparkContext spark = new JavaSparkContext(configuration(memory))) {
+        JavaSparkContext spark = new JavaSparkContext(configuration(memory))) {
       spark.sc().addArchive(Bundle.make(
           Path.of(arguments[0]), Path.of(arguments[1]), Path.of(SparkFiles.getRootDirectory())));
       Driver driver = new Driver(spark, memory, requests, events);
       for (int number = 1;;) {
         byte[] request = requests.take();
-        if (request.length > 0) driver.run(number++, new Job(request));
+        if (request.length > 0)
+          driver.run(number++, new Job(request));
       }
     }
   }
 
   private static SparkConf configuration(long memory) {
     SparkConf conf = new SparkConf();
-    if (conf.get("spark.app.name", "").equals(Driver.class.getName())) conf.setAppName("quern");
+    if (conf.get("spark.app.name", "").equals(Driver.class.getName()))
+      conf.setAppName("quern");
     // YARN and Kubernetes kill a container whose processes take more than it asked for.
     long overhead = USUAL_OVERHEAD + memory * conf.getInt("spark.executor.cores", 1);
     conf.setIfMissing("spark.executor.memoryOverhead", (overhead >> 20) + "m");
@@ -91,10 +93,12 @@ public final class Driver {
   private void run(int number, Job job) throws IOException, InterruptedException {
     System.out.println("Quern: " + job.name);
     for (int other : List.copyOf(kept.keySet())) {
-      if (other != job.input) kept.remove(other).unpersist(false);
+      if (other != job.input)
+        kept.remove(other).unpersist(false);
     }
     JavaRDD<byte[]> rdd = Stages.of(spark, job, kept.get(job.input), settings).setName(job.name);
-    if (job.keep) kept.put(number, rdd.persist(StorageLevel.DISK_ONLY()));
+    if (job.keep)
+      kept.put(number, rdd.persist(StorageLevel.DISK_ONLY()));
     int step = job.atOnce > 0 ? job.atOnce : job.batches.size();
     try {
       boolean wanted = true;
@@ -123,7 +127,8 @@ public final class Driver {
     }, null);
     start(running);
     for (int left = batches.getNumPartitions(); left > 0;) {
-      if (!requests.isEmpty()) return cancel(running);
+      if (!requests.isEmpty())
+        return cancel(running);
       Map.Entry<Integer, byte[]> next = reports.poll(10, TimeUnit.MILLISECONDS);
       if (next != null) {
         send(Event.REPORT, first + next.getKey(), next.getValue());

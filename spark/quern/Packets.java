@@ -48,7 +48,8 @@ final class Packets {
 
   private static byte[] exactly(InputStream in, int size) throws IOException {
     byte[] bytes = new byte[size];
-    if (in.readNBytes(bytes, 0, size) < size) throw new EOFException();
+    if (in.readNBytes(bytes, 0, size) < size)
+      throw new EOFException();
     return bytes;
   }
 }

@@ -35,16 +35,16 @@ final class Stages {
     int[] needed = job.needed;
     Job.Reader[] readers = job.readers;
     JavaRDD<byte[]> shuffled = slice(input, 0, needed.length)
-        .mapPartitionsToPair(packets -> route(packets, needed, readers))
-        .partitionBy(new HashPartitioner(readers.length))
-        .values();
+                                   .mapPartitionsToPair(packets -> route(packets, needed, readers))
+                                   .partitionBy(new HashPartitioner(readers.length))
+                                   .values();
     return batches.zipPartitions(
         shuffled, (batch, parcels) -> Worker.run(settings, query, batch.next(), parcels));
   }
 
   static JavaRDD<byte[]> slice(JavaRDD<byte[]> all, int first, int end) {
-    Function1<Object, Object> within =
-        (Function1<Object, Object> & Serializable) index -> (int) index >= first && (int) index < end;
+    Function1<Object, Object> within = (Function1<Object, Object> & Serializable)
+        index -> (int) index >= first && (int) index < end;
     return all.wrapRDD(PartitionPruningRDD.create(all.rdd(), within));
   }
 
@@ -65,7 +65,8 @@ final class Stages {
     byte[] high = Packets.getOptionalString(fields);
     List<Tuple2<Integer, byte[]>> copies = new ArrayList<>();
     for (int batch = 0; batch < readers.length; batch++) {
-      if (readers[batch].reads(low, high)) copies.add(new Tuple2<>(batch, parcel));
+      if (readers[batch].reads(low, high))
+        copies.add(new Tuple2<>(batch, parcel));
     }
     return copies;
   }

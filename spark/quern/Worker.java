@@ -1,6 +1,5 @@
 package quern;
 
-import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -40,6 +39,11 @@ final class Worker {
     }
   }
 
+  /** A pipe to the process has closed. */
+  private static final class Gone extends Exception {
+    private static final long serialVersionUID = 1;
+  }
+
   private static final int OUT_OF_MEMORY = 86;
   private static final Deque<Worker> IDLE = new ConcurrentLinkedDeque<>();
   private static final ScheduledExecutorService WATCHER =
@@ -58,25 +62,28 @@ final class Worker {
     folder = Files.createTempDirectory(local.toPath(), "quern-").toFile();
     File program = new File(SparkFiles.get(Bundle.NAME), "quern-worker").getAbsoluteFile();
     program.setExecutable(true); // Spark unpacks without modes.
-    ProcessBuilder builder = new ProcessBuilder(program.getPath(), Long.toString(memory), "batches");
+    ProcessBuilder builder =
+        new ProcessBuilder(program.getPath(), Long.toString(memory), "batches");
     builder.environment().put("TMPDIR", folder.getPath());
     builder.directory(new File(SparkFiles.getRootDirectory()));
     process = builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
   }
 
   /** Gives the batch's report, which is empty if memory ran out, and then its parcels. */
-  static Iterator<byte[]> run(Settings settings, byte[] query, byte[] batch,
-      Iterator<byte[]> parcels) throws IOException {
+  static Iterator<byte[]> run(
+      Settings settings, byte[] query, byte[] batch, Iterator<byte[]> parcels) throws IOException {
     TaskContext task = TaskContext.get();
     Worker worker = IDLE.pollLast();
-    if (worker == null || !worker.process.isAlive()) worker = new Worker(settings.memory);
+    if (worker == null || !worker.process.isAlive())
+      worker = new Worker(settings.memory);
     worker.serve(task);
     byte[] report;
     try {
       worker.send(task, List.of(query, batch), parcels);
-      report = Packets.read(worker.process.getInputStream());
-    } catch (EOFException closed) {
-      if (worker.exitStatus() == OUT_OF_MEMORY) return List.of(Packets.EMPTY).iterator();
+      report = worker.receive();
+    } catch (Gone gone) {
+      if (worker.exitStatus() == OUT_OF_MEMORY)
+        return List.of(Packets.EMPTY).iterator();
       throw worker.death();
     }
     // Any other failure is the report's to tell, so that Spark does not repeat a script's error.
@@ -100,49 +107,61 @@ final class Worker {
       task = served;
     }
     Future<?> watch = WATCHER.scheduleWithFixedDelay(() -> {
-      if (served.isInterrupted()) killIfServing(served);
+      if (served.isInterrupted())
+        killIfServing(served);
     }, 50, 50, TimeUnit.MILLISECONDS);
     served.addTaskCompletionListener((TaskCompletionListener) ended -> {
       watch.cancel(false);
-      if (killIfServing(served)) Utils.deleteRecursively(folder);
+      if (killIfServing(served))
+        Utils.deleteRecursively(folder);
     });
   }
 
   private synchronized boolean killIfServing(TaskContext served) {
-    if (task == served) process.destroyForcibly().onExit().join();
+    if (task == served)
+      process.destroyForcibly().onExit().join();
     return task == served;
   }
 
   private void send(TaskContext served, List<byte[]> packets, Iterator<byte[]> parcels)
-      throws EOFException {
+      throws Gone {
     for (byte[] packet : packets) send(packet);
     byte[] executor = SparkEnv.get().executorId().getBytes(StandardCharsets.UTF_8);
     send(Packets.withRoom(Integer.BYTES + Long.BYTES + executor.length)
-             .putInt(served.attemptNumber())
-             .putLong(executor.length)
-             .put(executor)
-             .array());
+            .putInt(served.attemptNumber())
+            .putLong(executor.length)
+            .put(executor)
+            .array());
     while (parcels.hasNext()) send(parcels.next());
     send(Packets.EMPTY);
   }
 
-  private void send(byte[] packet) throws EOFException {
+  private void send(byte[] packet) throws Gone {
     try {
       OutputStream out = process.getOutputStream();
       Packets.write(out, packet);
       out.flush();
     } catch (IOException closed) {
-      throw new EOFException();
+      throw new Gone();
+    }
+  }
+
+  private byte[] receive() throws Gone {
+    try {
+      return Packets.read(process.getInputStream());
+    } catch (IOException closed) {
+      throw new Gone();
     }
   }
 
   /** Only the empty packet shows that there are no more, since a death can fall between two. */
   private byte[] nextParcel() {
     try {
-      byte[] parcel = Packets.read(process.getInputStream());
-      if (parcel.length == 0) rest();
+      byte[] parcel = receive();
+      if (parcel.length == 0)
+        rest();
       return parcel;
-    } catch (IOException closed) {
+    } catch (Gone gone) {
       throw new UncheckedIOException(death());
     }
   }

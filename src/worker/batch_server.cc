@@ -40,6 +40,17 @@ std::string HostName() {
   return name.data();
 }
 
+// This machine may have other files at the same path, so it must find its own. S3 is one for all.
+std::string ListsOnS3(std::string_view file_lists) {
+  std::string kept;
+  for (ByteReader lists(file_lists); !lists.done();) {
+    const auto patterns = lists.Get<std::string>();
+    const auto files = lists.Get<std::string>();
+    if (patterns.find(kS3Scheme) != std::string::npos) kept += Encode(patterns) + Encode(files);
+  }
+  return kept;
+}
+
 // The parcels of one task's blocks, without their bytes.
 std::vector<Parcel> Address(const std::vector<Block>& blocks, uint32_t task, bool result) {
   std::vector<Parcel> parcels;
@@ -107,6 +118,7 @@ class BatchServer {
     std::error_code not_shared;
     std::filesystem::current_path(query_.working_folder, not_shared);
     QuerySpec spec = query_.spec;
+    spec.file_lists = ListsOnS3(spec.file_lists);
     spec.temporary_folder = TemporaryFolder();
     if (!spec.keep_blocks) spec.block_folder = folder_;
     const Reply reply = answer_({.kind = Request::Kind::kPrepare, .query = std::move(spec)});

@@ -11,6 +11,8 @@ import { BENCHMARK, SHUFFLING, makeInputs } from "./jobs.js";
 let inputs;
 before(async () => (inputs = await makeInputs("faulty")));
 
+const RETRIED = /Lost executor[^]*Starting task \d+\.1 /;
+
 const signal = (name) => (target) => process.kill(target.pid, name);
 const parentOf = (child) => processes().find(({ pid }) => pid === child.parent);
 
@@ -35,7 +37,7 @@ async function survive(job, stage, fault, ...settings) {
   assert.equal(status, 0, stderr);
   assert.ok(stdout === (await succeed(job(inputs.folder))).stdout);
   await until(() => nativeWorkers().length === 0);
-  return log();
+  return log().replaceAll(/^(?!.*(Lost |Starting task|specula|Killing attempt)).*\n/gm, "");
 }
 
 function killExecutor(worker) {
@@ -46,7 +48,7 @@ function killExecutor(worker) {
 for (const [name, job] of Object.entries({ retention: BENCHMARK["retention.js"], ...SHUFFLING })) {
   for (const [phase, stage] of Object.entries({ map: 1, reduce: 2 })) {
     test(`${name} survives the kill of an executor in the ${phase}`, async () => {
-      assert.match(await survive(job, stage, killExecutor), /ExecutorLostFailure/);
+      assert.match(await survive(job, stage, killExecutor), RETRIED);
     });
   }
 
@@ -60,7 +62,7 @@ for (const [name, job] of Object.entries({ retention: BENCHMARK["retention.js"],
       killExecutor(worker);
       fs.rmSync(disk, { recursive: true, force: true, maxRetries: 5 });
     }).finally(() => execFileSync(`${import.meta.dirname}/start-worker`, [host], { stdio: "ignore" }));
-    assert.match(log, /ExecutorLostFailure/);
+    assert.match(log, RETRIED);
   });
 
   test(`${name} gets past a straggler by speculation`, async () => {

@@ -179,7 +179,7 @@ void SparkCluster::RunTasks(std::span<const TaskOrder> orders,
 void SparkCluster::NoteResult(uint32_t task, std::span<const Block> blocks) {
   std::map<uint32_t, uint64_t> rows;
   for (const Block& block : blocks) {
-    result_[{block.partition, task, rows[block.partition]}] += block.length();
+    result_[{block.partition, task, rows[block.partition]}] = {block.rows, block.length()};
     rows[block.partition] += block.rows;
     plan_.partitions = std::max(plan_.partitions, block.partition + 1);
   }
@@ -196,11 +196,18 @@ std::vector<ResultPiece> SparkCluster::CutResult(uint64_t bytes) const {
     pieces.push_back({{partition}, {partition + 1}});
     for (uint64_t held = 0; block != result_.end() && block->first.partition == partition;
          ++block) {
-      if (held > 0 && block->second > bytes - std::min(bytes, held)) {
-        pieces.push_back({block->first, std::exchange(pieces.back().to, block->first)});
-        held = 0;
+      const auto [rows, size] = block->second;
+      const uint64_t row_bytes = (size / std::max(rows, 1UL)) + 1;
+      for (uint64_t row = 0; row < rows;) {
+        if (held >= bytes) {
+          const ResultPlace cut = {partition, block->first.task, block->first.row + row};
+          pieces.push_back({cut, std::exchange(pieces.back().to, cut)});
+          held = 0;
+        }
+        const uint64_t taken = std::clamp((bytes - held) / row_bytes, 1UL, rows - row);
+        row += taken;
+        held += taken * row_bytes;
       }
-      held += block->second;
     }
   }
   Check(block == result_.end(), "the pieces cover the result");

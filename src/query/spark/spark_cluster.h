@@ -46,6 +46,11 @@ class SparkCluster final : public Executor {
     bool by_partition = false;
   };
 
+  struct ResultBlock {
+    uint64_t rows = 0;
+    uint64_t bytes = 0;
+  };
+
   void Start(const QuerySpec& spec, const Reply& plan);
   void RunTasks(std::span<const TaskOrder> orders, const std::function<bool(Reply)>& take);
   // Adds the job's query and input, and fails on a report of anything but a task's failure.
@@ -68,7 +73,7 @@ class SparkCluster final : public Executor {
   Reply plan_;
   std::map<uint32_t, Kept> kept_;  // By stage.
   std::map<std::string, uint32_t> executors_;
-  std::map<ResultPlace, uint64_t> result_;  // The start and the bytes of each block.
+  std::map<ResultPlace, ResultBlock> result_;  // By where each starts.
   std::string columns_;
 };
 

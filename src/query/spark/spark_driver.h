@@ -70,7 +70,7 @@ class SparkDriver {
   const SparkOptions options_;
   ChildProcess process_;
   uint32_t jobs_ = 0;
-  uint32_t slots_ = 1;
+  uint32_t slots_ = 2;  // Spark's own guess, before it has executors.
   uint64_t report_limit_ = 0;
 };
 
