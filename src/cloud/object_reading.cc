@@ -47,11 +47,8 @@ class ObjectStream final : public ByteStream {
     const size_t wanted = window_ == kLargestRequest ? kRequestsAtOnce : 1;
     while (coming_.size() < wanted && asked_ < end_) {
       const uint64_t size = std::min(window_, end_ - asked_);
-      coming_.push_back(std::async(std::launch::async, [this, size, offset = asked_] {
-        std::string bytes(size, '\0');
-        S3().Read(url_, offset, bytes.data(), size);
-        return bytes;
-      }));
+      coming_.push_back(
+          std::async(std::launch::async, &ObjectStore::Read, &S3(), url_, asked_, size));
       asked_ += size;
     }
     window_ = std::min(4 * window_, kLargestRequest);
@@ -83,10 +80,11 @@ class Backing {
     ++stretches_;
     return offset;
   }
-  // Without this, a full disk would show as SIGBUS.
-  void Allocate(off_t offset, uint64_t size) const {
-    errno = posix_fallocate(descriptor_, offset, static_cast<off_t>(size));
-    if (errno != 0) Fail();
+  // Writing through a mapping would cost a fault for each page, and SIGBUS on a full disk.
+  void Write(off_t offset, std::string_view bytes) const {
+    errno = ENOSPC;
+    if (std::cmp_not_equal(pwrite(descriptor_, bytes.data(), bytes.size(), offset), bytes.size()))
+      Fail();
   }
   void Release(off_t offset, uint64_t size) {
     const std::scoped_lock lock(mutex_);
@@ -117,8 +115,7 @@ class ObjectMapping final : public MappedFile {
   ObjectMapping(std::string url, uint64_t size)
       : url_(std::move(url)), size_(size), offset_(backing_.Reserve(size)), here_(Chunks(size)) {
     if (size == 0) return;
-    void* const start =
-        mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, backing_.descriptor(), offset_);
+    void* const start = mmap(nullptr, size, PROT_READ, MAP_SHARED, backing_.descriptor(), offset_);
     if (start == MAP_FAILED) Backing::Fail();
     start_ = static_cast<char*>(start);
   }
@@ -156,11 +153,11 @@ class ObjectMapping final : public MappedFile {
   }
 
   void Download(uint64_t begin, uint64_t end) const {
-    backing_.Allocate(offset_ + static_cast<off_t>(begin), end - begin);
     const uint64_t requests = (end - begin + kLargestRequest - 1) / kLargestRequest;
     ParallelFor(requests, kRequestsAtOnce, [&](size_t request) {
       const uint64_t at = begin + (request * kLargestRequest);
-      S3().Read(url_, at, start_ + at, std::min(kLargestRequest, end - at));
+      backing_.Write(offset_ + static_cast<off_t>(at),
+                     S3().Read(url_, at, std::min(kLargestRequest, end - at)));
     });
   }
 

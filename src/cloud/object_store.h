@@ -38,7 +38,7 @@ class ObjectStore {
   // The objects and folders directly in a folder, by name. With `any`, it may stop after one.
   virtual std::vector<ListedObject> List(const std::string& url, bool any) = 0;
   // Exactly `size` bytes, which must be at least 1.
-  virtual void Read(const std::string& url, uint64_t offset, char* into, size_t size) = 0;
+  virtual std::string Read(const std::string& url, uint64_t offset, size_t size) = 0;
 
   // The object appears whole or not at all.
   virtual void Put(const std::string& url, std::string_view bytes) = 0;

@@ -20,6 +20,8 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <sstream>
+#include <utility>
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -151,14 +153,18 @@ class AwsStore final : public ObjectStore {
     return found;
   }
 
-  void Read(const std::string& url, uint64_t offset, char* into, size_t size) override {
+  std::string Read(const std::string& url, uint64_t offset, size_t size) override {
     const Address address(url);
     auto request = address.To<model::GetObjectRequest>();
     request.SetRange(fmt::format("bytes={}-{}", offset, offset + size - 1));
+    // A stream that has its room from the start copies nothing as it fills.
+    request.SetResponseStreamFactory(
+        [size] { return Aws::New<std::stringstream>("quern", std::string(size, '\0')); });
     const auto result = Require(ClientFor(address).GetObject(request), "read", url);
-    if (!result.GetBody().read(into, static_cast<std::streamsize>(size))) {
+    if (std::cmp_not_equal(result.GetContentLength(), size)) {
       throw Error(ErrorCode::kIo, "{} became shorter while it was being read", url);
     }
+    return std::move(dynamic_cast<std::stringstream&>(result.GetBody())).str();
   }
 
   void Put(const std::string& url, std::string_view bytes) override {
