@@ -11,6 +11,7 @@
 
 #include "base/bytes.h"
 #include "base/process.h"
+#include "cloud/object_reading.h"
 #include "cloud/object_store.h"
 #include "formats/grid.h"
 #include "shuffle/block_writer.h"
@@ -209,6 +210,7 @@ class BatchServer {
 
 void ServeBatches(const std::function<Reply(Request)>& answer) {
   RemoveIfAbandoned(TemporaryFolder());
+  ShareFetchedData(std::filesystem::path(TemporaryFolder()).replace_filename("quern-s3"));
   for (BatchServer server(answer);;) server.ServeOne();
 }
 

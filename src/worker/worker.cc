@@ -8,6 +8,7 @@
 
 #include "behavior/extension.h"
 #include "cloud/any_file_system.h"
+#include "cloud/object_reading.h"
 #include "files/extension.h"
 #include "mine/extension.h"
 #include "store/empty_snapshot.h"
@@ -111,6 +112,9 @@ void ServeRequests(uint64_t memory_bytes, std::optional<DebuggerPort> debugger) 
   StartWatchdog(STDIN_FILENO, memory_bytes, OutOfMemory);
   Worker worker(memory_bytes, debugger);
   while (std::optional<Request> request = ReadRequest(STDIN_FILENO)) {
+    if (request->kind == Request::Kind::kPrepare) {
+      ShareFetchedData(request->query.keep_blocks ? "" : request->query.block_folder);
+    }
     if (request->kind == Request::Kind::kFinish) {
       worker.Finish();
     } else if (!WriteReply(STDOUT_FILENO, worker.Answer(std::move(*request)))) {

@@ -56,7 +56,7 @@ test("imports into one store at once all count", async () => {
   assert.deepEqual((await result("Events().map((e) => e.name)", store)).sort(), ["e0", "e1", "e2", "e3"]);
 });
 
-test("a query fetches only the months and columns that it reads", async () => {
+test("workers fetch only the months and columns that they read, and share them", async () => {
   const store = `${newFolder()}/store`;
   // Each property takes 8 bytes an event. The events fall in equal parts into March and April.
   const event = (i) => {
@@ -65,7 +65,7 @@ test("a query fetches only the months and columns that it reads", async () => {
     return JSON.stringify({ event: "e", properties });
   };
   await succeed(["import", "--store", store, writeLines("wide.jsonl", 400_000, event)]);
-  const flags = ["--store", upload(store, "wide"), "--workers", "1"];
+  const flags = ["--store", upload(store, "wide"), "--workers", "3"];
   const query = `Events({from_date: "2024-03-01", to_date: "2024-03-31"}).reduce(mixpanel.reducer.max("properties.c"))`;
   const bytes = await metered(async (options) => {
     assert.deepEqual(await result(query, flags, options), [Math.sqrt(400_000)]);
