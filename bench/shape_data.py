@@ -13,7 +13,8 @@ START = 1_704_067_200_000  # 2024-01-01
 DAY = 86_400_000
 _TWO_WORDS = "word(i, 10) || ' ' || word(i, 12) || ' '"
 _EVENTS = ["view", "view", "view", "search", "cart", "buy", "rate"]
-MACROS = """
+SET_UP = """
+SET enable_progress_bar = false;
 CREATE MACRO pick(i, salt, n) AS (hash(i * 64 + salt + getvariable('seed')) >> 1)::BIGINT % n;
 CREATE MACRO skewed(i, salt, n) AS pick(i, salt, 1 + pick(i, salt + 1, n));
 CREATE MACRO word(i, salt) AS to_hex(skewed(i, salt, 30000) * 7919);
@@ -56,7 +57,7 @@ class Log:
     def _write(self, name: str, query: str, options: str = "") -> Path:
         def make(path: Path) -> None:
             with duckdb.connect() as connection:
-                connection.execute(f"SET VARIABLE seed = {self.seed << 40}; {MACROS}")
+                connection.execute(f"SET VARIABLE seed = {self.seed << 40}; {SET_UP}")
                 connection.execute(f"COPY ({query}) TO ? {options}", [str(path)])
 
         return cached(self.folder / name, make)

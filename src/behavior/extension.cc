@@ -28,6 +28,11 @@ Value OtherPropertyNames(const TaskEnvironment& environment, const Value& wanted
   return Value::MakeArray(std::move(all));
 }
 
+Value Note(const TaskEnvironment& environment, const Value& text) {
+  environment.notes.push_back(text.text());
+  return {};
+}
+
 }  // namespace
 
 void AddBehavior(Extensions& extensions) {
@@ -39,8 +44,9 @@ void AddBehavior(Extensions& extensions) {
                            {"flows", BuildFlows},
                            {"path summary", BuildPathSummary},
                            {"step summary", BuildFlowStepSummary}});
-  extensions.functions.insert(
-      {{"otherEventNames", OtherEventNames}, {"otherPropertyNames", OtherPropertyNames}});
+  extensions.functions.insert({{"otherEventNames", OtherEventNames},
+                               {"otherPropertyNames", OtherPropertyNames},
+                               {"note", Note}});
 }
 
 }  // namespace quern

@@ -177,6 +177,14 @@ Logs PreparedQuery::TakeLogs() {
 std::string PreparedQuery::MemoryAdvice(const Verdicts& verdicts) const {
   for (const Step& step : plan_.steps) {
     for (const Reducer& reducer : step.reducers) {
+      if (reducer.kind == Reducer::Kind::kCollect) {
+        return "quern.reducer.collect holds all of a group's values. The reduce of mapReduce can "
+               "go through any number.";
+      }
+      if (reducer.kind == Reducer::Kind::kGroupLimits) {
+        return "applyGroupLimits holds all the rows that it chooses from. Filter them first, or "
+               "use sortDesc and limit.";
+      }
       const bool grouping = step.kind == Step::Kind::kReduce || step.kind == Step::Kind::kGroupBy;
       if (!grouping || reducer.kind != Reducer::Kind::kCustom) continue;
       if (analysis_.callbacks[reducer.callback].reads_previous &&
@@ -190,7 +198,10 @@ std::string PreparedQuery::MemoryAdvice(const Verdicts& verdicts) const {
           plan_.callbacks[reducer.callback].line);
     }
   }
-  return "";
+  const bool by_user = std::ranges::any_of(plan_.steps, &Step::by_user);
+  return by_user ? "Each user's events are held at once, as are all those with no id. If one id "
+                   "has millions, leave it out with a selector or narrow the dates."
+                 : "";
 }
 
 }  // namespace quern

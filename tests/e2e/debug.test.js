@@ -201,3 +201,13 @@ test("--check finds a reduce that takes its combiner's results for values", asyn
   assert.match(stderr, /reduce\(key, \[combine\(key, \[x1\]\), combine\(key, \[x2\]\)\]\) gives 2/);
   assert.equal((await run(job("(k, v) => v.reduce((a, b) => a + b)"), "--check")).status, 0);
 });
+
+test("a name that looks like a slip gets a note, and others do not", async () => {
+  const notes = async (event, key) =>
+    (await run(`Events({event_selectors: [{event: "${event}"}]}).groupBy(["${key}"], mixpanel.reducer.count())`)).stderr;
+  assert.equal(await notes("Buy", "name"), 'No event is named "Buy". Did you mean "buy"?\n');
+  assert.equal(await notes("buy", "n"), 'No event has "n". Did you mean "properties.n"?\n');
+  assert.equal(await notes("buy", "properties.N"), 'No event has "properties.N". Did you mean "properties.n"?\n');
+  assert.equal(await notes("refund", "properties.coupon"), "");
+  assert.equal(await notes("buy", "properties.n"), "");
+});

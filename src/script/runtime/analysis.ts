@@ -4,7 +4,7 @@ import { type Accessor, toAccessor } from "./accessors";
 import { type Plan, requireUsers, type Step } from "./extension";
 import { isArray, isObject, native } from "./native";
 import { formatDuration, Options } from "./options";
-import { distance, nearest } from "./spelling";
+import { isSlip, nearest } from "./spelling";
 
 /** An event name, a selector, both, or the index of a callback. With none, any event. */
 interface Choice {
@@ -23,13 +23,6 @@ export const ANY_EVENT: Test = { choices: [{}], label: "any event" };
 export const NO_EVENT: Test = { choices: [], label: "" };
 
 const EVENT_FIELDS = /^(properties|labels)\.|^(name|distinct_id|time)$/;
-
-/** Whether a name is so like another that it can only be a slip. "step3" is no slip for "step2". */
-function isSlip(name: string, other: string): boolean {
-  const digits = (text: string): string => text.replace(/\D/g, "");
-  const allowed = name.length < 4 ? 0 : name.length < 12 ? 1 : 2;
-  return digits(name) === digits(other) && distance(name, other) <= allowed;
-}
 
 export const path = (name: string): Accessor => ({ kind: "path", path: [name] });
 

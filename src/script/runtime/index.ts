@@ -18,6 +18,7 @@ import { merges } from "./probe";
 import { random, seedRandom } from "./random";
 import { readers } from "./readers";
 import { reducerFunctions, valueReducers } from "./reducers";
+import { noteSlips } from "./slips";
 import { steps } from "./steps";
 import { stream } from "./stream";
 import { addTimeBuckets } from "./time_buckets";
@@ -61,6 +62,7 @@ function plan(main: unknown, trace: boolean, check: boolean): unknown {
     throw new ReferenceError("the script must define a function main() that returns a collection");
   }
   const built = planOfResult((main as Callback)());
+  noteSlips(built);
   const flattened = flattenPlan(trace || check ? instrument(built, trace, check) : built);
   noteSlots(flattened);
   return flattened;

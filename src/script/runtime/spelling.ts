@@ -6,7 +6,7 @@ function fold(name: string): string {
 }
 
 /** The edits between two names: a letter added, dropped or changed, or two swapped. */
-export function distance(first: string, second: string): number {
+function distance(first: string, second: string): number {
   const [a, b] = [fold(first).slice(0, 100), fold(second).slice(0, 100)];
   let older: number[] = [];
   let last = Array.from({ length: b.length + 1 }, (_, j) => j);
@@ -30,4 +30,11 @@ export function nearest(word: string, words: readonly string[]): string | undefi
     if (edits < least) [best, least] = [other, edits];
   }
   return best;
+}
+
+/** Whether a name is so like another that it can only be a slip. "step3" is no slip for "step2". */
+export function isSlip(name: string, other: string): boolean {
+  const digits = (text: string): string => text.replace(/\D/g, "");
+  const allowed = name.length < 4 ? 0 : name.length < 12 ? 1 : 2;
+  return digits(name) === digits(other) && distance(name, other) <= allowed;
 }
