@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
+import { clearInterval, setInterval } from "node:timers";
 import zlib from "node:zlib";
 
 import { newFolder, quern, script, start } from "./harness.js";
