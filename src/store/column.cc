@@ -32,6 +32,21 @@ Buffer<uint32_t> PlaceSparse(std::span<const PlacedCells> sources, Buffer<uint32
   return targets;
 }
 
+// Intersect(rows.list, listed), for rows that have marks and whose range covers `listed`.
+Matches MatchMarked(const Positions& rows, Indexes listed) {
+  Buffer<uint8_t> hits(listed.size());
+  const uint8_t* const marks = rows.marks;
+  const uint32_t begin = rows.begin;
+  for (uint8_t* hit = hits.data(); const uint32_t row : listed) *hit++ = marks[row - begin];
+  Matches found = {.right = MarkedPositions(hits)};
+  if (found.right.size() == rows.size()) return {Sequence(rows.size()), std::move(found.right)};
+  Buffer<uint32_t> places(rows.end - begin);
+  for (uint32_t place = 0; const uint32_t row : rows.list) places[row - begin] = place++;
+  found.left = Pick(listed, found.right);
+  for (uint32_t& row : found.left) row = places[row - begin];
+  return found;
+}
+
 // The cells of a column in their stored order.
 struct Arranged {
   Cells cells;
@@ -105,6 +120,11 @@ Positions ColumnReader::CellsWithin(const Positions& rows) const {
   return {last_cell_, static_cast<uint32_t>(Gallop(listed, last_cell_, rows.end))};
 }
 
+// A property often belongs to just the kind of event that a query wants.
+bool ColumnReader::AreAll(const Positions& cells, const Positions& rows) const {
+  return std::ranges::equal(rows_.value().subspan(cells.begin, cells.size()), rows.list);
+}
+
 template <typename T>
 void ColumnReader::Read(const PackedReader& values, const Positions& rows, T* out) const {
   if (!rows_) return values.Read(rows, out);
@@ -114,7 +134,9 @@ void ColumnReader::Read(const PackedReader& values, const Positions& rows, T* ou
     const uint32_t* row = rows_->data() + cells.begin;
     const uint32_t begin = rows.begin;
     for (const T value : values.Read<T>(cells)) out[*row++ - begin] = value;
-  } else if (rows.end - rows.begin <= kRowsPerStep * rows.list.size()) {
+  } else if (const Positions cells = CellsWithin(rows); AreAll(cells, rows)) {
+    values.Read(cells, out);
+  } else if (rows.marks == nullptr && rows.end - rows.begin <= kRowsPerStep * rows.list.size()) {
     Buffer<T> range(rows.end - rows.begin);
     Read(values, {rows.begin, rows.end}, range.data());
     const uint32_t begin = rows.begin;
@@ -153,6 +175,8 @@ Matches ColumnReader::FindCells(const Positions& rows, Indexes places) const {
   if (rows.list.empty()) {
     found = {Buffer<uint32_t>(listed.size()), Sequence(listed.size())};
     for (size_t i = 0; i < listed.size(); ++i) found.left[i] = listed[i] - rows.begin;
+  } else if (places.empty() && rows.marks != nullptr) {
+    found = MatchMarked(rows, listed);
   } else if (!places.empty()) {
     found = {Buffer<uint32_t>(listed.size()), Buffer<uint32_t>(listed.size())};
     size_t count = 0;

@@ -82,6 +82,7 @@ class ColumnReader {
   void Read(const PackedReader& values, const Positions& rows, T* out) const;
   // Those of a sparse column from `rows.begin` to `rows.end`.
   Positions CellsWithin(const Positions& rows) const;
+  bool AreAll(const Positions& cells, const Positions& rows) const;
   void MarkCells(const CellTest& test, const Positions& cells, uint8_t* marks) const;
 
   std::optional<Indexes> rows_;

@@ -6,11 +6,9 @@
 #include <span>
 
 #include "base/buffer.h"
+#include "store/lanes.h"
 
 namespace quern {
-
-// The positions of the bytes that are not zero.
-Buffer<uint32_t> MarkedPositions(std::span<const uint8_t> marks);
 
 // 0, 1, ... count - 1.
 Buffer<uint32_t> Sequence(size_t count);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "store/batch.h"
+#include "store/vectorised.h"
 
 namespace quern {
 
@@ -34,11 +35,17 @@ Buffer<uint8_t> NewMarks(size_t count, uint8_t mark) {
   return marks;
 }
 
-void KeepMarks(std::span<const uint8_t> marks, uint8_t* __restrict into) {
+QUERN_VECTORISED void KeepMarks(std::span<const uint8_t> marks, uint8_t* __restrict into) {
   for (size_t i = 0; i < marks.size(); ++i) into[i] &= marks[i];
 }
 
-void AddMarks(std::span<const uint8_t> marks, uint8_t* __restrict into) {
+QUERN_VECTORISED size_t CountMarks(std::span<const uint8_t> marks) {
+  uint32_t count = 0;
+  for (const uint8_t mark : marks) count += mark;
+  return count;
+}
+
+QUERN_VECTORISED void AddMarks(std::span<const uint8_t> marks, uint8_t* __restrict into) {
   for (size_t i = 0; i < marks.size(); ++i) into[i] |= marks[i];
 }
 

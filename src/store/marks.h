@@ -25,6 +25,7 @@ struct CellTest : ColumnTest {
 
 // Marks are bytes of 0 or 1, one for each of some rows.
 Buffer<uint8_t> NewMarks(size_t count, uint8_t mark);
+size_t CountMarks(std::span<const uint8_t> marks);
 // `into` &= `marks`, and `into` |= `marks`.
 void KeepMarks(std::span<const uint8_t> marks, uint8_t* into);
 void AddMarks(std::span<const uint8_t> marks, uint8_t* into);

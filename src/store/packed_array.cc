@@ -8,6 +8,7 @@
 #include <optional>
 #include <ranges>
 
+#include "store/lanes.h"
 #include "store/vectorised.h"
 
 namespace quern {
@@ -61,42 +62,35 @@ std::optional<uint8_t> CommonDecimals(std::span<const double> numbers) {
 template <typename Item, typename Use>
 [[gnu::always_inline]] inline void ForEachAs(const void* array, const Positions& at, Use use) {
   const Item* items = static_cast<const Item*>(array);
-  if (at.list.empty()) {
-    items += at.begin;
-    for (size_t i = 0, count = at.end - at.begin; i < count; ++i) use(i, items[i]);
-  } else {
-    const Indexes list = at.list;
+  if (const Indexes list = at.list; !list.empty()) {
     for (size_t i = 0; i < list.size(); ++i) use(i, items[list[i]]);
-  }
-}
-
-template <typename Use>
-[[gnu::always_inline]] inline void ForEachHalf(const void* array, const Positions& at, Use use) {
-  const auto* pairs = static_cast<const uint8_t*>(array);
-  const auto item = [=](size_t row) -> uint8_t { return pairs[row / 2] >> (row % 2 * 4) & 0xF; };
-  const size_t count = at.size();
-  if (const Indexes list = at.list; !list.empty() || count == 0) {
-    for (size_t i = 0; i < count; ++i) use(i, item(list[i]));
     return;
   }
-  const size_t odd = at.begin % 2;
-  const uint8_t* whole = pairs + at.begin / 2 + odd;
-  for (size_t i = 0; i < (count - odd) / 2; ++i) {
-    const uint8_t pair = whole[i];
-    use(odd + 2 * i, static_cast<uint8_t>(pair & 0xF));
-    use(odd + 2 * i + 1, static_cast<uint8_t>(pair >> 4));
+  constexpr size_t kLine = 64 / sizeof(Item);
+  constexpr size_t kStep = 128;
+  items += at.begin;
+  const size_t count = at.end - at.begin;
+  size_t done = 0;
+  for (; done + kStep <= count; done += kStep) {
+    for (size_t i = 0; i < kStep; i += kLine) {
+      __builtin_prefetch(items + done + i + (kFetchAhead / sizeof(Item)));
+    }
+    for (size_t i = 0; i < kStep; ++i) use(done + i, items[done + i]);
   }
-  use(0, item(at.begin));
-  use(count - 1, item(at.end - 1));
+  for (; done < count; ++done) use(done, items[done]);
 }
 
+// Half bytes must be listed.
 template <typename Use>
 [[gnu::always_inline]] inline void ForEach(Width width, const void* array, const Positions& at,
                                            Use use) {
   if (width == Width::kNone) {
     for (size_t i = 0, count = at.size(); i < count; ++i) use(i, uint8_t{0});
   } else if (width == Width::kHalfByte) {
-    ForEachHalf(array, at, use);
+    const auto* pairs = static_cast<const uint8_t*>(array);
+    for (size_t i = 0; const uint32_t row : at.list) {
+      use(i++, static_cast<uint8_t>(pairs[row / 2] >> (row % 2 * 4) & 0xF));
+    }
   } else if (width == Width::kByte) {
     ForEachAs<uint8_t>(array, at, use);
   } else if (width == Width::kShort) {
@@ -106,22 +100,19 @@ template <typename Use>
   }
 }
 
-QUERN_VECTORISED void WidenCodes(const PackedArray& array, const void* items, const Positions& at,
+QUERN_VECTORISED void WidenCodes(Width width, const void* items, const Positions& at, uint32_t base,
                                  uint32_t* __restrict out) {
-  const auto base = static_cast<uint32_t>(array.base);
-  ForEach(array.width, items, at, [=](size_t i, auto item) { out[i] = base + item; });
+  ForEach(width, items, at, [=](size_t i, auto item) { out[i] = base + item; });
 }
 
-QUERN_VECTORISED void WidenNumbers(const PackedArray& array, const void* items, const Positions& at,
-                                   double* __restrict out) {
-  const auto base = static_cast<double>(array.base);
-  const double scale = kScales.at(array.decimals);
-  if (array.width == Width::kDouble) {
+QUERN_VECTORISED void WidenNumbers(Width width, const void* items, const Positions& at, double base,
+                                   double scale, double* __restrict out) {
+  if (width == Width::kDouble) {
     ForEachAs<double>(items, at, [=](size_t i, double item) { out[i] = item; });
-  } else if (array.decimals == 0) {
-    ForEach(array.width, items, at, [=](size_t i, auto item) { out[i] = base + item; });
+  } else if (scale == 1) {
+    ForEach(width, items, at, [=](size_t i, auto item) { out[i] = base + item; });
   } else {
-    ForEach(array.width, items, at, [=](size_t i, auto item) { out[i] = (base + item) / scale; });
+    ForEach(width, items, at, [=](size_t i, auto item) { out[i] = (base + item) / scale; });
   }
 }
 
@@ -186,12 +177,36 @@ void PackedReader::Prefetch(uint32_t position) const {
   if (start_ != nullptr) __builtin_prefetch(start_ + position * BitsOf(array_.width) / 8);
 }
 
+template <typename Use>
+void PackedReader::WithItems(const Positions& positions, Use use) const {
+  const auto* items = static_cast<const uint8_t*>(Items(positions));
+  const bool halves = array_.width == Width::kHalfByte;
+  const Width width = halves ? Width::kByte : array_.width;
+  const auto size = static_cast<size_t>(width);
+  const uint32_t rows = positions.end - positions.begin;
+  const bool compress = positions.marks != nullptr && width != Width::kDouble &&
+                        CompressingPays(size, positions.size(), rows);
+  if (items == nullptr || !(compress || (halves && positions.list.empty()))) {
+    return use(array_.width, items, positions);
+  }
+  Buffer<uint8_t> own;
+  if (halves) own = SpreadHalves(items, positions.begin, positions.end);
+  items = halves ? own.data() : items + (positions.begin * size);
+  if (compress) own = MarkedItems(items, size, {positions.marks, rows}, positions.size());
+  use(width, own.data(), Positions{0, positions.size()});
+}
+
 void PackedReader::Read(const Positions& positions, uint32_t* out) const {
-  WidenCodes(array_, Items(positions), positions, out);
+  WithItems(positions, [&](Width width, const void* items, const Positions& at) {
+    WidenCodes(width, items, at, static_cast<uint32_t>(array_.base), out);
+  });
 }
 
 void PackedReader::Read(const Positions& positions, double* out) const {
-  WidenNumbers(array_, Items(positions), positions, out);
+  WithItems(positions, [&](Width width, const void* items, const Positions& at) {
+    WidenNumbers(width, items, at, static_cast<double>(array_.base), kScales.at(array_.decimals),
+                 out);
+  });
 }
 
 void PackedReader::Mark(const Positions& positions, int64_t least, int64_t most,
@@ -199,8 +214,9 @@ void PackedReader::Mark(const Positions& positions, int64_t least, int64_t most,
   least = std::max(least, array_.base);
   most = std::min(most, array_.base + last_item());
   if (least > most) return;
-  MarkItems(array_.width, Items(positions), positions, least - array_.base, most - array_.base,
-            marks);
+  WithItems(positions, [&](Width width, const void* items, const Positions& at) {
+    MarkItems(width, items, at, least - array_.base, most - array_.base, marks);
+  });
 }
 
 void PackedReader::Mark(const Positions& positions, const NumberRange& range,

@@ -33,6 +33,8 @@ struct Positions {
   uint32_t begin = 0;
   uint32_t end = 0;
   Indexes list;
+  // May be set beside a list: for each position of the range, whether it is listed.
+  const uint8_t* marks = nullptr;
 
   // Just those in `list`, even if there are none.
   static Positions Of(Indexes list) {
@@ -73,6 +75,9 @@ class PackedReader {
  private:
   int64_t last_item() const;
   double ValueOf(int64_t item) const;
+  // Calls use(width, items, positions) with the same items in the form that is fastest to read.
+  template <typename Use>
+  void WithItems(const Positions& positions, Use use) const;
   // The start of the array, once the pages of `positions` are verified.
   const void* Items(const Positions& positions) const;
 

@@ -42,7 +42,7 @@ class StorageCursor final : public Cursor {
     left_ -= count;
     Slice slice = {&segment, begin, skipped ? begin : begin + count};
     const Buffer<uint8_t> marks = filter_.Marks({&slice, 1});
-    if (std::ranges::find(marks, 0) != marks.end()) slice = slice.Select(MarkedPositions(marks));
+    if (CountMarks(marks) < marks.size()) slice = slice.Keep(marks);
     return RowBatch{
         std::make_unique<StoredRows>(snapshot_, Table::kEvents, SegmentRows(std::move(slice)))};
   }

@@ -46,6 +46,15 @@ Slice Slice::Select(Buffer<uint32_t> positions) const {
   return Of(*segment, std::move(positions));
 }
 
+Slice Slice::Keep(std::span<const uint8_t> kept) const {
+  if (!list.empty()) return Select(MarkedPositions(kept));
+  Slice slice = Of(*segment, MarkedPositions(kept, begin));
+  if (slice.list.empty()) return slice;
+  slice.marks.resize(slice.end - slice.begin);
+  std::ranges::copy(kept.subspan(slice.begin - begin, slice.marks.size()), slice.marks.begin());
+  return slice;
+}
+
 SegmentRows::SegmentRows(std::vector<Slice> slices)
     : slices_(std::make_shared<const std::vector<Slice>>(std::move(slices))) {
   for (const Slice& slice : *slices_) joined_size_ += slice.rows().size();

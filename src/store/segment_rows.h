@@ -15,15 +15,19 @@ struct Slice {
   const Segment* segment;
   uint32_t begin = 0;
   uint32_t end = 0;
-  Buffer<uint32_t> list;  // As in Positions.
+  // As in Positions.
+  Buffer<uint32_t> list;
+  Buffer<uint8_t> marks;
 
   static Slice Of(const Segment& segment, Buffer<uint32_t> rows) {
     const Positions positions = Positions::Of(rows);
     return {&segment, positions.begin, positions.end, std::move(rows)};
   }
-  Positions rows() const { return {begin, end, list}; }
+  Positions rows() const { return {begin, end, list, marks.empty() ? nullptr : marks.data()}; }
   // Its rows at the ascending `positions`.
   Slice Select(Buffer<uint32_t> positions) const;
+  // Those of its rows whose marks are set.
+  Slice Keep(std::span<const uint8_t> kept) const;
 };
 
 // Rows from any segments, in any order. The segments outlive it.

@@ -4,6 +4,7 @@
 
 #include "store/hash.h"
 #include "store/stored_snapshot.h"
+#include "store/vectorised.h"
 
 namespace quern {
 namespace {
@@ -32,7 +33,7 @@ RecordCells ByRow(std::span<const RecordCell> cells, Indexes rows, uint32_t coun
   return records;
 }
 
-size_t CountCodes(Indexes codes, uint32_t least, uint32_t most) {
+QUERN_VECTORISED size_t CountCodes(Indexes codes, uint32_t least, uint32_t most) {
   uint32_t count = 0;
   for (const uint32_t code : codes) count += code - least <= most - least ? 1 : 0;
   return count;
@@ -44,7 +45,7 @@ bool AllNumbers(Indexes codes) {
 }
 
 bool AnyNumeric(Indexes codes) {
-  return std::ranges::any_of(codes, [](uint32_t code) { return IsNumeric(code); });
+  return !codes.empty() && (IsNumeric(codes[0]) || CountCodes(codes, kNumberCode, kDateCode) > 0);
 }
 
 }  // namespace

@@ -70,12 +70,12 @@ Buffer<uint8_t> UserGather::MarkRows(uint32_t users) const {
   if (joined_size_ > kMostRowsThinned) return kept;
   Buffer<uint8_t> needed = filter_.Needed(slices_);
   // Rows that are listed cost more to read, so enough of them must go.
-  if (std::ranges::count(needed, 0) <= std::ssize(needed) / 4) return kept;
+  if (CountMarks(needed) >= needed.size() / 4 * 3) return kept;
   // A user's first row starts their first run or, if runs overlap in time, any of them.
   Buffer<uint8_t> unseen = NewMarks(users, 1);
   for (const Run run : runs_) {
     uint32_t row = run.begin;
-    if (!kept.empty()) {
+    if (!kept.empty() && kept[row] == 0) {
       row = std::find(&kept[row], kept.data() + row + run.size, 1) - kept.data();
       if (row == run.begin + run.size) continue;
     }
@@ -109,7 +109,7 @@ void UserGather::KeepOnly(std::span<const uint8_t> marks) {
   runs_.resize(kept);
   for (Slice& slice : slices_) {
     const size_t size = slice.rows().size();
-    slice = slice.Select(MarkedPositions(marks.first(size)));
+    slice = slice.Keep(marks.first(size));
     marks = marks.subspan(size);
   }
 }

@@ -89,22 +89,6 @@ struct Summary {
   }
 };
 
-void CountRows(Indexes ids, std::vector<Count>& states) {
-  // Neighbouring rows are often of one group, and each increment would wait for the one before.
-  constexpr size_t kWays = 4;
-  if (states.size() * kWays * 2 < ids.size()) {
-    std::vector<std::array<uint32_t, kWays>> counts(states.size());
-    for (; ids.size() >= kWays; ids = ids.subspan(kWays)) {
-#pragma GCC unroll 4
-      for (size_t way = 0; way < kWays; ++way) ++counts[ids[way]][way];
-    }
-    for (size_t id = 0; id < states.size(); ++id) {
-      states[id].count += std::accumulate(counts[id].begin(), counts[id].end(), 0U);
-    }
-  }
-  for (const uint32_t id : ids) ++states[id].count;
-}
-
 template <typename State>
 class NumericAggregate : public Aggregate {
  public:
@@ -180,7 +164,7 @@ class NumericAggregate : public Aggregate {
 
   void AddRows(ColumnBatch& batch, Indexes ids) {
     if constexpr (std::is_same_v<State, Count>) {
-      CountRows(ids, states_);
+      CountIds(ids, {reinterpret_cast<uint64_t*>(states_.data()), states_.size()});
     } else {
       ForEachNumber(batch.Column(input_), 0, ids.size(),
                     [ids, states = states_.data()](size_t row, double number) {

@@ -26,12 +26,24 @@ class Sample {
     if (numbers_.size() == kTalliedAt || numbers_.size() == kCountedAt) Count();
   }
 
+  // False unless the number has a tally.
+  bool TallyWhole(uint32_t number) {
+    if (number >= tallies_.size()) return false;
+    ++tallies_[number];
+    return true;
+  }
+
   uint64_t weight() const { return numbers_.size() + counted_.size() + tallies_.size(); }
 
   void Write(ByteWriter& out) {
     if (numbers_.size() < kCountedAt) Count();
+    // Most tallies are small, and the others travel as counts.
+    Buffer<uint16_t> small(tallies_.size());
+    std::ranges::transform(tallies_, small.begin(),
+                           [](uint64_t tally) { return tally <= UINT16_MAX ? tally : 0; });
+    MoveTallies(UINT16_MAX);
     out.Put(numbers_);
-    out.Put(tallies_);
+    out.Put(small);
     out.Put<uint64_t>(counted_.size());
     out.PutRaw(counted_.data(), counted_.size() * sizeof(Counted));
   }
@@ -39,7 +51,7 @@ class Sample {
   void Merge(ByteReader& in) {
     const auto numbers = in.Get<Buffer<double>>();
     numbers_.insert(numbers_.end(), numbers.begin(), numbers.end());
-    const auto tallies = in.Get<Buffer<uint64_t>>();
+    const auto tallies = in.Get<Buffer<uint16_t>>();
     if (tallies.size() > tallies_.size()) tallies_.resize(tallies.size(), 0);
     std::transform(tallies.begin(), tallies.end(), tallies_.begin(), tallies_.begin(), std::plus());
     std::vector<Counted> counts(in.Get<uint64_t>());
@@ -86,20 +98,24 @@ class Sample {
   // Sorts the numbers, and adds the tallies to the counts.
   void Sort() {
     hwy::VQSort(numbers_.data(), numbers_.size(), hwy::SortAscending());
-    std::vector<Counted> tallied;
+    MoveTallies(0);
+  }
+
+  // Turns those above `most` into counts.
+  void MoveTallies(uint64_t most) {
+    std::vector<Counted> moved;
     for (size_t number = 0; number < tallies_.size(); ++number) {
-      if (tallies_[number] > 0) tallied.push_back({static_cast<double>(number), tallies_[number]});
+      if (tallies_[number] <= most) continue;
+      moved.push_back({static_cast<double>(number), std::exchange(tallies_[number], 0)});
     }
-    AddCounts(tallied);
+    AddCounts(moved);
   }
 
   // False unless the number is whole, and has a tally.
   bool Tally(double number) {
     if (!(number >= 0 && number < static_cast<double>(std::ssize(tallies_)))) return false;
-    const auto whole = static_cast<int64_t>(number);
-    if (static_cast<double>(whole) != number) return false;
-    ++tallies_[whole];
-    return true;
+    const auto whole = static_cast<uint32_t>(number);
+    return whole == number && TallyWhole(whole);
   }
 
   // Turns the numbers into tallies or counts, if that takes less room.
@@ -194,8 +210,18 @@ class PercentileAggregate : public Aggregate {
   void Add(ColumnBatch& batch, Grouping& grouping) override {
     samples_.resize(grouping.count());
     const Indexes ids = grouping.ids();
-    ForEachNumber(batch.Column(input_), 0, ids.size(),
-                  [&](size_t row, double number) { samples_[ids[row]].Add(number); });
+    const Vector& input = batch.Column(input_);
+    Sample* const samples = samples_.data();
+    const Buffer<uint32_t> wholes = WholeNumbers(input.numbers);
+    const auto add = [&, wholes = wholes.data(), numbers = input.numbers.data()](size_t row) {
+      Sample& sample = samples[ids[row]];
+      if (!sample.TallyWhole(wholes[row]) && std::isfinite(numbers[row])) sample.Add(numbers[row]);
+    };
+    if (input.codes.empty()) {
+      for (size_t row = 0; row < ids.size(); ++row) add(row);
+    } else {
+      for (const uint32_t row : FindCode(input.codes, kNumberCode)) add(row);
+    }
   }
 
   void Weigh(std::span<uint64_t> weights) const override {

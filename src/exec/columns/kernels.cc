@@ -34,6 +34,59 @@ Buffer<double> RoundDownLanes(std::span<const double> numbers, double size, doub
   return result;
 }
 
+void CountIdsLanes(Indexes ids, std::span<uint64_t> counts) {
+  const hn::ScalableTag<uint8_t> tag;
+  const size_t lanes = hn::Lanes(tag);
+  if (counts.size() <= std::min<size_t>(lanes / 2, 128) && ids.size() >= 16 * lanes) {
+    // A comparison takes a whole vector of ids, so a few passes beat one addition for each.
+    Buffer<uint8_t> narrow(ids.size() / lanes * lanes);
+    uint8_t* __restrict const bytes = narrow.data();
+    const size_t size = narrow.size();
+    for (size_t i = 0; i < size; ++i) bytes[i] = ids[i];
+    for (size_t id = 0; id < counts.size(); ++id) {
+      size_t count = 0;
+      for (size_t i = 0; i < size; i += lanes) {
+        count += hn::CountTrue(tag, hn::Eq(hn::LoadU(tag, bytes + i), hn::Set(tag, id)));
+      }
+      counts[id] += count;
+    }
+    ids = ids.subspan(size);
+  }
+  // Neighbouring rows are often of one group, and each increment would wait for the one before.
+  const size_t part = ids.size() / 4;
+  for (size_t i = 0; i < part; ++i) {
+    ++counts[ids[i]];
+    ++counts[ids[i + part]];
+    ++counts[ids[i + (2 * part)]];
+    ++counts[ids[i + (3 * part)]];
+  }
+  for (const uint32_t id : ids.subspan(4 * part)) ++counts[id];
+}
+
+Buffer<uint32_t> WholeNumbersLanes(std::span<const double> numbers) {
+  const hn::ScalableTag<double> tag;
+  const hn::Rebind<int32_t, decltype(tag)> narrow;
+  const size_t lanes = hn::Lanes(tag);
+  Buffer<uint32_t> result(numbers.size() + lanes);
+  uint32_t* __restrict const wholes = result.data();
+  for (size_t i = 0; i < numbers.size(); i += lanes) {
+    const auto x = hn::LoadN(tag, &numbers[i], numbers.size() - i);
+    const auto fits = hn::And(hn::Eq(hn::Floor(hn::Abs(x)), x), hn::Lt(x, hn::Set(tag, 0x1p31)));
+    hn::StoreU(hn::DemoteInRangeTo(narrow, hn::IfThenElse(fits, x, hn::Set(tag, -1))), narrow,
+               reinterpret_cast<int32_t*>(wholes + i));
+  }
+  result.resize(numbers.size());
+  return result;
+}
+
+Buffer<uint8_t> MarkChangesLanes(Indexes items) {
+  Buffer<uint8_t> result(items.size() + 1);
+  uint8_t* __restrict const marks = result.data();
+  for (size_t i = 1; i < items.size(); ++i) marks[i] = items[i] != items[i - 1] ? 1 : 0;
+  marks[0] = marks[items.size()] = 1;
+  return result;
+}
+
 void CombineLanes(Indexes highs, int shift, Indexes lows, uint32_t* __restrict out) {
   for (size_t i = 0; i < lows.size(); ++i) out[i] = highs[i] << shift | lows[i];
 }
@@ -161,6 +214,19 @@ HWY_EXPORT(NumberPeriodsLanes);
 HWY_EXPORT(LookUpLanes);
 HWY_EXPORT(CombineLanes);
 HWY_EXPORT(RangeNumbersLanes);
+HWY_EXPORT(CountIdsLanes);
+HWY_EXPORT(WholeNumbersLanes);
+HWY_EXPORT(MarkChangesLanes);
+
+void CountIds(Indexes ids, std::span<uint64_t> counts) {
+  HWY_DYNAMIC_DISPATCH(CountIdsLanes)(ids, counts);
+}
+
+Buffer<uint32_t> WholeNumbers(std::span<const double> numbers) {
+  return HWY_DYNAMIC_DISPATCH(WholeNumbersLanes)(numbers);
+}
+
+Buffer<uint8_t> MarkChanges(Indexes items) { return HWY_DYNAMIC_DISPATCH(MarkChangesLanes)(items); }
 
 Buffer<uint32_t> CombineBits(Indexes highs, int shift, Indexes lows) {
   Buffer<uint32_t> combined(lows.size());

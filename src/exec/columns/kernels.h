@@ -19,6 +19,15 @@ Buffer<uint32_t> FindCode(Indexes codes, uint32_t code);
 bool NumberPeriods(std::span<const double> numbers, double size, double offset, double first,
                    uint32_t count, uint32_t* out);
 
+// Adds to counts[id] for each of `ids`.
+void CountIds(Indexes ids, std::span<uint64_t> counts);
+
+// Each number that is whole and from 0 to 2^31, and UINT32_MAX for the others.
+Buffer<uint32_t> WholeNumbers(std::span<const double> numbers);
+
+// For each item, whether it differs from the one before. The first does, and so does one more.
+Buffer<uint8_t> MarkChanges(Indexes items);
+
 // highs[i] << shift | lows[i].
 Buffer<uint32_t> CombineBits(Indexes highs, int shift, Indexes lows);
 

@@ -3,6 +3,7 @@
 #include "exec/columns/kernels.h"
 #include "exec/stages/reduction.h"
 #include "exec/table_limit.h"
+#include "store/lanes.h"
 
 namespace quern {
 namespace {
@@ -78,10 +79,9 @@ class UserGrouper {
 
   // Works on stretches of rows with one user and one subkey, which are long for keys of time.
   UserGroups Number(Indexes ids, Indexes user_starts) {
-    Buffer<uint32_t> changes(ids.size() + 1);
-    for (size_t row = 1; row < ids.size(); ++row) changes[row] = ids[row] != ids[row - 1] ? 1 : 0;
+    Buffer<uint8_t> changes = MarkChanges(ids);
     for (const uint32_t start : user_starts) changes[start] = 1;
-    Buffer<uint32_t> stretches = FindCode(changes, 1);
+    Buffer<uint32_t> stretches = MarkedPositions(changes);
 
     latest_.resize(table_->count(), {kNoRow, 0});
     Buffer<uint32_t> groups(stretches.size() - 1);
