@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from string import Template
 from typing import Any
 
 import duckdb
@@ -14,6 +15,7 @@ from bench import shop_log
 from bench.answers import Rows, difference, to_rows
 from bench.client import serve
 from bench.measure import median_time, run
+from bench.peers import QUERIES
 from bench.quern import Quern
 from bench.report import Report, milliseconds
 from bench.settings import Settings
@@ -28,6 +30,7 @@ def speed(settings: Settings, report: Report) -> None:
     """each analysis against DuckDB as loaded and a JavaScript reducer, warm"""
     data = settings.dataset("shop", shop_log.write_export, settings.events or DEFAULT_EVENTS)
     scripts = [path for path in settings.scripts("analysis_queries") if "." not in path.stem]
+    funnel = (QUERIES / "funnel.sql").read_text().rstrip(";\n")
     columns = ["Quern ms", "Reducer ms", "DuckDB ms", "Ratio to reducer", "Ratio to DuckDB"]
     title = f"Analyses, {data.events:,} events, median of {settings.runs} runs"
     with (
@@ -37,7 +40,7 @@ def speed(settings: Settings, report: Report) -> None:
     ):
 
         def fetch(sql: str) -> list[Any]:
-            return connection.execute(sql).fetchall()
+            return connection.execute(Template(sql).safe_substitute(funnel=funnel)).fetchall()
 
         def ask(script: str) -> list[Any]:
             return list(json.loads(client.query(script)))

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from bench.measure import Command, run
 
+# What this takes is start-up.
+NO_EVENTS = 'function main() { return Events({to_date: "2000-01-01"}).map(e => e.name); }'
+
 
 class QueryError(Exception):
     """The server did not answer a query with a result."""
@@ -23,4 +26,4 @@ class Quern:
         """The paths that --explain names for the script's callbacks and accessors, each once."""
         plan = run(self.command("run", script, "--explain")).decode()
         found = re.findall(r"\b(?:filter|map|key|sort|value|reducer): (?:in the )?(\w+)", plan)
-        return sorted(set(found))
+        return sorted({*found, *re.findall(r"; (compiled)", plan)})

@@ -11,6 +11,7 @@ from bench.client import serve
 from bench.dataset import Dataset
 from bench.measure import median_time, peak_memory, run
 from bench.peers import Timing, time_peer
+from bench.quern import NO_EVENTS
 from bench.report import Report, megabytes, milliseconds
 from bench.settings import Settings
 
@@ -92,15 +93,20 @@ def scale(settings: Settings, report: Report) -> None:
     small, large = _shop(settings), _shop(settings, times=10)
     stores = [small.quern(), large.quern()]
     title = f"Scale, {small.events:,} (small) and {large.events:,} (large) events, whole process"
-    columns = ["Small ms", "Large ms", "Large ms, 1 worker", "Growth", "Speed-up"]
+    columns = ["Small ms", "Large ms", "Large ms, 1 worker", "Growth", "Speed-up", "After start-up"]
     report.table(title, ["Query", *columns, "Small MB", "Large MB", "Same answer"])
+    both_start, one_start = (
+        median_time(partial(run, stores[1].command("run", "-e", NO_EVENTS, "--workers", n)), 9)[0]
+        for n in ("2", "1")
+    )
     ratios: list[list[float]] = []
     for script in settings.scripts("queries"):
         commands = [quern.command("run", script, "--workers", "2") for quern in stores]
         alone = stores[1].command("run", script, "--workers", "1")
         timings = [_time_quern(partial(run, c), settings.runs) for c in [*commands, alone]]
         times = [timing.seconds for timing in timings]
-        ratios.append([times[1] / times[0], times[2] / times[1]])
+        work = (times[2] - one_start) / (times[1] - both_start)
+        ratios.append([times[1] / times[0], times[2] / times[1], work])
         cells = [*map(milliseconds, times), *(f"{ratio:.2f}" for ratio in ratios[-1])]
         cells += [megabytes(peak_memory(command)) for command in commands]
         same = report.check(script.stem, difference(timings[1].rows, timings[2].rows))
