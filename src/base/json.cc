@@ -4,6 +4,7 @@
 #include <simdjson.h>
 
 #include <cmath>
+#include <cstring>
 
 #include "base/datetime.h"
 #include "base/error.h"
@@ -44,6 +45,19 @@ Value ToValue(simdjson::ondemand::value json, int depth) {
   }
 }
 
+// How many bytes, in whole words, are ASCII that needs no escape.
+size_t PlainPrefix(std::string_view text) {
+  constexpr uint64_t kOnes = 0x0101'0101'0101'0101;
+  size_t at = 0;
+  for (uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
+    std::memcpy(&word, &text[at], sizeof word);
+    const uint64_t borrows = (word - (kOnes * ' ')) | ((word ^ (kOnes * '"')) - kOnes) |
+                             ((word ^ (kOnes * '\\')) - kOnes);
+    if (((borrows | word) & (kOnes * 0x80)) != 0) break;
+  }
+  return at;
+}
+
 }  // namespace
 
 Value ParseJson(std::string_view text) {
@@ -70,7 +84,7 @@ void AppendJsonString(std::string_view text, std::string& out) {
   constexpr std::string_view kEscapes = "\"\\bfnrt";
   out += '"';
   size_t plain = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
+  for (size_t at = PlainPrefix(text); at < text.size(); ++at) {
     const auto byte = static_cast<uint8_t>(text[at]);
     const bool surrogate =
         byte == 0xED && at + 2 < text.size() && static_cast<uint8_t>(text[at + 1]) >= 0xA0;

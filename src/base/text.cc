@@ -54,6 +54,16 @@ void AppendNumber(double number, std::string& out) {
                std::to_chars(digits.begin(), digits.end(), static_cast<int64_t>(number)).ptr);
     return;
   }
+  // Up to 15 digits always round-trip, so an amount in hundredths needs no search for the shortest.
+  if (const double cents = std::round(std::abs(number) * 100);
+      cents < 1e15 && cents / 100 == std::abs(number)) {
+    const auto whole = static_cast<int64_t>(cents);
+    if (number < 0) out += '-';
+    out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), whole / 100).ptr) += '.';
+    out += static_cast<char>('0' + (whole / 10 % 10));
+    if (whole % 10 != 0) out += static_cast<char>('0' + (whole % 10));
+    return;
+  }
   // The shortest digits that round-trip, laid out as ECMAScript's Number::toString says.
   if (number < 0) out += '-';
   char* const end =

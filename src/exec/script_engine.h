@@ -24,6 +24,8 @@ class ScriptArray {
   virtual ~ScriptArray() = default;
   // Adds the rows of a script vector, by reference, and returns the index of the first.
   virtual uint32_t Append(const Vector& values) = 0;
+  // The array in V8, if this one only stands for it.
+  virtual ScriptArray& Resolve() { return *this; }
 };
 
 // How the result of an accessor is used, which decides what is handed to native code.
@@ -63,6 +65,7 @@ class ElementLoop {
 struct RangeLoopSpec {
   enum class Call : uint8_t {
     kArray,     // The items.
+    kObject,    // An object with an entry for each item, which is a key and a value.
     kUser,      // callback(undefined, items)
     kItems,     // callback([], items)
     kPartials,  // callback(items, []), or the only item.
@@ -73,6 +76,9 @@ struct RangeLoopSpec {
   bool use_twin = false;
   bool reads_previous = false;
 };
+
+// A user with more events than this is fed in several calls, if the reducer reads its state.
+constexpr uint32_t kMaxItemsPerCall = 1'000'000;
 
 class RangeLoop {
  public:
@@ -110,6 +116,14 @@ class ScriptOperator {
   virtual std::optional<Output> Pull(uint32_t rows) = 0;
 };
 
+// A module of routines/wasm.h, as machine code. A trap is a kScript Error.
+class WasmInstance {
+ public:
+  virtual ~WasmInstance() = default;
+  virtual char* memory() const = 0;
+  virtual void Run(uint32_t first, uint32_t second) = 0;
+};
+
 class ScriptEngine {
  public:
   virtual ~ScriptEngine() = default;
@@ -122,6 +136,11 @@ class ScriptEngine {
 
   virtual std::shared_ptr<ScriptArray> NewArray() = 0;
   virtual void CollectGarbage() = 0;
+
+  virtual std::unique_ptr<WasmInstance> Instantiate(std::string_view module,
+                                                    std::function<void(uint32_t)> host) = 0;
+  // `text` is an expression for the script's top level.
+  virtual std::function<Value(const Value&)> MakeFunction(const std::string& text) = 0;
 
   // The vectors below are all in V8.
   virtual Vector Flatten(const Vector& values) = 0;

@@ -156,6 +156,7 @@ class Memoizer {
       values.Add(operand == Operand::kDate ? time.As(Tap::View::kDate) : time);
     }
     interpreter_.Substitute(candidate.holes, values);
+    results_ = {};
     const bool fits = std::ranges::all_of(
         frames_, [&](const Frame* frame) { return IsWorthKeeping(*candidate.expression, *frame); });
     interpreter_.Substitute({}, {});
@@ -170,6 +171,7 @@ class Memoizer {
     const Values result =
         Settle(interpreter_, frame, expression, [&] { return interpreter_.Evaluate(expression); });
     Heap::Test(result);
+    results_.Add(result);
     return frame.activity->pure() && !frame.activity->shares_scratch &&
            frame.activity->cost == Cost::kHeavy && !result.empty() && !result.MayBeObject();
   }
@@ -186,11 +188,19 @@ class Memoizer {
       edits.Prepend(interpreter_.script().program(), "const $quern_Date = Date;");
     }
     const std::string name = edits.NewName();
+    const std::string function =
+        fmt::format("($quern_x) => ({})", Printer(holes).Print(*candidate.expression));
     edits.Prepend(
         *candidate.scope,
-        fmt::format("const {} = $quern.{}($quern_x) => ({}));", name,
+        fmt::format("const {} = $quern.{}{});", name,
                     operand == Operand::kText ? "byValue(" : fmt::format("byGrain({}, ", grain),
-                    Printer(holes).Print(*candidate.expression)));
+                    function));
+    if (operand != Operand::kDate && candidate.scope->is(Kind::kProgram)) {
+      rewrite_.parts[candidate.expression] = {
+          candidate.holes[0],
+          {function, operand == Operand::kTime ? grain : 0, results_.MayBe(kBoolean),
+           results_.MayBe(kNumber), results_.MayBe(kString), results_.MayBe(kNullish)}};
+    }
     edits.Replace(*candidate.expression,
                   [name, operand, hole = candidate.holes[0]](Printer& printer) {
                     return fmt::format("{}({}{})", name, printer.Print(*hole),
@@ -213,6 +223,7 @@ class Memoizer {
   std::vector<CallbackFacts>& callbacks_;
   std::vector<Frame*> frames_;                   // Of the function that is being searched.
   std::unordered_set<const Frame*> remembered_;  // Calls whose results are already kept.
+  Values results_;                               // Of the latest candidate.
   bool has_date_ = false;
 };
 

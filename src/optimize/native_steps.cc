@@ -29,6 +29,26 @@ const Node* LiteralReturnedBy(const Node& body) {
   return returns && (*last)->Operand().is(Kind::kObject) ? &(*last)->Operand() : nullptr;
 }
 
+// As in `user => user.value.counts`.
+std::optional<std::vector<std::string>> MemberReturnedBy(const Node& function) {
+  const Node* result = &function.Get(Role::kBody);
+  if (result->is(Kind::kBlock)) {
+    if (result->children.size() != 1 || !result->Operand().is(Kind::kReturn) ||
+        result->Operand().children.empty())
+      return {};
+    result = &result->Operand().Operand();
+  }
+  std::vector<std::string> path;
+  for (; result->is(Kind::kMember); result = &result->Operand()) {
+    const std::optional<std::string> name = StaticName(result->Get(Role::kKey));
+    if (!name) return {};
+    path.insert(path.begin(), *name);
+  }
+  const bool of_element = IsPlainFunctionOfOne(function) && result->variable != nullptr &&
+                          result->variable == function.Parameters()[0]->variable;
+  return of_element ? std::optional(path) : std::nullopt;
+}
+
 // The engine sees for itself that the records hold no objects.
 bool IsPrimitiveOrStored(const Values& values) {
   return !values.empty() && !values.MayBe(kUnknown) &&
@@ -76,6 +96,7 @@ void FindTests(Rewrite& rewrite, size_t slot, CallbackFacts& facts) {
 
 void FindFields(Rewrite& rewrite, size_t slot, CallbackFacts& facts) {
   const Slot& use = rewrite.flow.slots()[slot];
+  if (!use.on_records) facts.member = MemberReturnedBy(*use.function);
   std::optional<TestReader> reader = ReaderFor(rewrite, use);
   const Node* literal = reader ? LiteralReturnedBy(use.function->Get(Role::kBody)) : nullptr;
   if (literal == nullptr || !facts.pure || !facts.read_only || facts.input.whole ||

@@ -8,6 +8,7 @@
 #include "optimize/plan_flow.h"
 #include "optimize/rewrite.h"
 #include "optimize/script.h"
+#include "plan/routine.h"
 
 namespace quern {
 namespace {
@@ -50,6 +51,7 @@ void AddFastPaths(optimize::Rewrite& rewrite, std::vector<CallbackFacts>& callba
       if (allowed) AttachTwin(rewrite, index, callbacks);
       if (trusted) FindNeededEvents(rewrite, index, callbacks[index]);
     }
+    if (trusted) FindRoutine(rewrite, index, callbacks[index]);
   }
 }
 
@@ -72,6 +74,10 @@ bool Prove(const Script& script, const Plan& plan, Interpreter::Options options,
   AddFastPaths(rewrite, proved.callbacks);
   if (!rewrite.edits.empty())
     proved.script = optimize::Printer(rewrite.edits).Print(script.program());
+  proved.only_adds = !rewrite.edits.replaces() &&
+                     std::ranges::none_of(proved.callbacks, [](const CallbackFacts& facts) {
+                       return facts.routine && facts.routine->outer.empty();
+                     });
   if (std::ranges::any_of(proved.usage, HasComputedMembers)) {
     proved.strings.assign(script.spelled().begin(), script.spelled().end());
     std::ranges::sort(proved.strings);

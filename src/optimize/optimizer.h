@@ -19,6 +19,10 @@
 //       lookup(path)  (row, name) => read(path)(row)[name], for a path that ends in "properties"
 //                     and has computed members.
 //
+//   $quern.attach(fn, callbacks + slot, outer)
+//     For a routine that has no Routine::outer: `outer` gives the array of the values that it takes
+//     from the script. `callbacks` is the number of slots.
+//
 //   $quern.byGrain(grain, fn) and $quern.byValue(fn)
 //     Return a function of one argument that equals the pure `fn`, but remembers primitive
 //     results: for each floor(time / grain) of a number, or for each string.

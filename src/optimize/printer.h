@@ -20,6 +20,7 @@ class Edits {
   using Replacement = std::function<std::string(Printer&)>;
 
   bool empty() const { return touched_.empty(); }
+  bool replaces() const { return !replacements_.empty(); }
   bool IsReplaced(const Node& node) const { return replacements_.contains(&node); }
 
   void Replace(const Node& expression, Replacement replacement);

@@ -1,3 +1,6 @@
+
+#include "plan/routine.h"
+
 // The passes that change a script, in the order in which they run. Each reads the finished
 // analysis and adds to the edits.
 #pragma once
@@ -13,9 +16,16 @@
 namespace quern::optimize {
 
 struct Rewrite {
+  // An expression that MemoizeParts has replaced, as a function of `operand`.
+  struct Part {
+    const Node* operand;
+    Routine::Function function;
+  };
+
   Interpreter& interpreter;
   PlanFlow& flow;
   Edits edits;
+  std::map<const Node*, Part> parts;  // Those that need only the top level's variables.
 };
 
 // Whether the script could not tell its rewritten self from the original.
@@ -39,6 +49,9 @@ void AttachGuard(Rewrite& rewrite, size_t slot, CallbackFacts& facts);
 
 // Attaches a twin to a reducer, or else sets its obstacle.
 void AttachTwin(Rewrite& rewrite, size_t slot, std::span<CallbackFacts> callbacks);
+
+// Gives a callback a routine. What that takes from the script may have to be attached.
+void FindRoutine(Rewrite& rewrite, size_t slot, CallbackFacts& facts);
 
 // These three change no code. They fill in a filter's tests, a map's fields, and the events that a
 // reducer with a twin needs.

@@ -1,6 +1,7 @@
 // What the optimiser has proved about a plan's callbacks. The engine picks its paths from this.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,6 +11,8 @@
 #include "plan/usage.h"
 
 namespace quern {
+
+struct Routine;
 
 // What one function does with an element.
 struct ElementFacts {
@@ -52,6 +55,13 @@ struct CallbackFacts : ElementFacts {
   // For a reducer: it does nothing with an item that fails this, unless that is its first.
   std::optional<Condition> needed;
   std::optional<MappedFields> fields;
+  // For a map of other than records: the member of its element that it returns, if that is all.
+  std::optional<std::vector<std::string>> member;
+  // What to compile, or else why there is nothing.
+  std::shared_ptr<const Routine> routine;
+  std::string routine_obstacle;
+  // The array of what the routine takes from the script, once that has run, or else undefined.
+  Value outer;
   // How many sub-expressions the optimised script evaluates once per distinct value.
   int tabulated_parts = 0;
   // Why it is not pure or, for a reducer, has no twin. A phrase for --explain, with a line number.
@@ -71,6 +81,8 @@ struct Analysis {
   std::vector<std::string> strings;
   // The script to run in place of the user's, if it differs. It yields the same plan.
   std::optional<std::string> script;
+  // Whether it only adds twins and guards, and so need not run unless one of those is used.
+  bool only_adds = false;
 };
 
 }  // namespace quern

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 
 #include "base/json.h"
 #include "base/text.h"
@@ -56,6 +57,11 @@ v8::Local<v8::String> ToJs(v8::Isolate* isolate, std::string_view text, bool int
                 text.size());
   }
   const auto type = internalize ? v8::NewStringType::kInternalized : v8::NewStringType::kNormal;
+  const auto* const bytes = reinterpret_cast<const uint8_t*>(text.data());
+  if (std::reduce(bytes, bytes + text.size(), uint8_t{0}, std::bit_or<uint8_t>()) < 0x80) {
+    return v8::String::NewFromOneByte(isolate, bytes, type, static_cast<int>(text.size()))
+        .ToLocalChecked();
+  }
   // V8's decoder would replace a lone surrogate, whose first byte is this.
   if (text.find('\xED') == std::string_view::npos) {
     return v8::String::NewFromUtf8(isolate, text.data(), type, static_cast<int>(text.size()))

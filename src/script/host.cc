@@ -16,9 +16,14 @@ namespace {
 
 // Every core already has a worker, so V8's helper threads would only compete with them.
 constexpr const char* kFlags = "--single-threaded --no-flush-bytecode";
+// A routine is small and hot, does not recurse, and is stopped by the end of its process.
+constexpr const char* kWasmFlags =
+    "--no-liftoff --no-wasm-lazy-compilation --no-wasm-stack-checks --no-wasm-loop-unrolling "
+    "--no-wasm-loop-peeling --no-wasm-inlining";
 
 // A query can need two contexts: one for the user's text, and one for the optimiser's.
-constexpr size_t kSpareRealms = 2;
+// Each takes most of a millisecond to make, so these last for a burst of queries.
+constexpr size_t kSpareRealms = 8;
 
 void (*on_out_of_memory)() = nullptr;
 
@@ -80,6 +85,7 @@ ScriptHost::ScriptHost(uint64_t heap_bytes, void (*out_of_memory)(),
   setenv("LC_ALL", "en_US", /*overwrite=*/1);
   on_out_of_memory = out_of_memory;
   v8::V8::SetFlagsFromString(kFlags);
+  v8::V8::SetFlagsFromString(kWasmFlags);
   v8::V8::SetFlagsFromString(kTieringFlags);
   // A request for an impossible array is reported as a fatal error, not as a lack of memory.
   v8::V8::SetFatalErrorHandler([](const char* /*file*/, int /*line*/, const char* message) {
@@ -119,12 +125,11 @@ std::unique_ptr<ScriptSession> ScriptHost::NewSession() {
   return session;
 }
 
-void ScriptHost::Tidy() {
-  while (v8::platform::PumpMessageLoop(state_->platform->inner(), state_->isolate)) {
-  }
-  while (state_->spare.size() < kSpareRealms) {
-    state_->spare.push_back(std::make_unique<Realm>(*state_->libraries));
-  }
+bool ScriptHost::Tidy() {
+  if (v8::platform::PumpMessageLoop(state_->platform->inner(), state_->isolate)) return true;
+  if (state_->spare.size() == kSpareRealms) return false;
+  state_->spare.push_back(std::make_unique<Realm>(*state_->libraries));
+  return true;
 }
 
 }  // namespace quern

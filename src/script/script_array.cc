@@ -39,7 +39,7 @@ Vector WrapArray(Scope& scope, JsValue array) {
 JsValue ArrayOf(Scope& scope, const Vector& vector) {
   // A column in which every row is undefined may never have got an array.
   if (!vector.script) return v8::Array::New(scope.isolate(), 1);
-  return static_cast<const V8Array&>(*vector.script).Get(scope);
+  return static_cast<const V8Array&>(vector.script->Resolve()).Get(scope);
 }
 
 JsValue RowsOf(Scope& scope, const Vector& vector) {

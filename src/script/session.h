@@ -52,6 +52,10 @@ class ScriptSession : public ScriptEngine {
   // The plan without its source positions, for comparing.
   virtual const std::string& plan_text() const = 0;
   virtual Builtins builtins() = 0;
+  // See CallbackFacts::outer. `function` is Routine::outer.
+  virtual Value OuterValues(uint32_t callback, const std::string& function) = 0;
+  // Whether a loop has been made that would call a twin or a guard.
+  virtual bool uses_derived() const = 0;
 
   // Makes loops note each callback's input, so that an error can show it. It slows them a little.
   virtual void KeepRecordsForErrors() = 0;
@@ -81,8 +85,9 @@ class ScriptHost {
 
   std::unique_ptr<ScriptSession> NewSession();
 
-  // For idle moments: does V8's housekeeping, and makes the contexts for the next query.
-  void Tidy();
+  // For idle moments: does one step of V8's housekeeping, or makes a context for a later query.
+  // Returns false if there was nothing to do.
+  bool Tidy();
 
  private:
   struct State;

@@ -1,11 +1,14 @@
 #include "script/v8_session.h"
 
+#include <algorithm>
+
 #include "base/json.h"
 #include "plan/plan_reader.h"
 #include "script/convert.h"
 #include "script/loops/loops.h"
 #include "script/script_array.h"
 #include "script/script_operator.h"
+#include "script/wasm_instance.h"
 
 namespace quern {
 namespace {
@@ -86,14 +89,39 @@ class V8Session : public ScriptSession {
 
   void CollectGarbage() override { realm_->libraries().isolate()->LowMemoryNotification(); }
 
+  std::unique_ptr<WasmInstance> Instantiate(std::string_view module,
+                                            std::function<void(uint32_t)> host) override {
+    return InstantiateWasm(*realm_, module, std::move(host));
+  }
+
+  std::function<Value(const Value&)> MakeFunction(const std::string& text) override {
+    Scope scope(*realm_);
+    const auto function =
+        std::make_shared<v8::Global<v8::Value>>(scope.isolate(), Evaluate(scope, text));
+    return [this, function](const Value& argument) {
+      Scope inner(*realm_);
+      return ToValue(inner, inner.Call(function->Get(inner.isolate()), {ToJs(inner, argument)}));
+    };
+  }
+
+  Value OuterValues(uint32_t callback, const std::string& function) override {
+    Scope scope(*realm_);
+    const JsValue read = function.empty() ? ToJs(scope, Value()) : Evaluate(scope, function);
+    return ToValue(scope, scope.Call("outerValues", {NewNumber(scope, callback), read}));
+  }
+
+  bool uses_derived() const override { return uses_derived_; }
+
   std::shared_ptr<ScriptOperator> MakeOperator(uint32_t index) override {
     return MakeScriptOperator(*realm_, *this, index);
   }
 
   std::shared_ptr<ElementLoop> MakeLoop(ElementLoopSpec spec) override {
+    uses_derived_ |= std::ranges::any_of(spec.outputs, &ElementLoopSpec::Output::guard);
     return MakeElementLoop(loops_, std::move(spec));
   }
   std::shared_ptr<RangeLoop> MakeLoop(RangeLoopSpec spec) override {
+    uses_derived_ |= spec.use_twin;
     return MakeRangeLoop(loops_, std::move(spec));
   }
 
@@ -152,9 +180,13 @@ class V8Session : public ScriptSession {
     realm_->script().id = script->GetUnboundScript()->GetId();
     scope.Take(script->Run(scope.context()));
     // `const main` is no property of the global object.
-    const v8::Local<v8::Script> finder = scope.Take(v8::Script::Compile(
-        scope.context(), ToJs(scope.isolate(), "typeof main === 'function' ? main : undefined")));
-    return scope.Take(finder->Run(scope.context()));
+    return Evaluate(scope, "typeof main === 'function' ? main : undefined");
+  }
+
+  static JsValue Evaluate(Scope& scope, std::string_view text) {
+    const v8::Local<v8::Script> script =
+        scope.Take(v8::Script::Compile(scope.context(), ToJs(scope.isolate(), text)));
+    return scope.Take(script->Run(scope.context()));
   }
 
   std::vector<Callback> LocateCallbacks(Scope& scope) {
@@ -176,6 +208,7 @@ class V8Session : public ScriptSession {
   int64_t& clock_;
   LoopEnvironment loops_;
   uint32_t seed_ = 0;
+  bool uses_derived_ = false;
   std::string plan_text_;
 };
 

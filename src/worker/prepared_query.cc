@@ -7,6 +7,7 @@
 #include "exec/compile/program_builder.h"
 #include "exec/table_limit.h"
 #include "optimize/optimizer.h"
+#include "plan/routine.h"
 #include "shuffle/block_writer.h"
 
 namespace quern {
@@ -70,15 +71,28 @@ Plan PreparedQuery::Load(Compiled& compiled, const std::string& source, bool rew
       *snapshot_);
 }
 
-void PreparedQuery::Optimize() {
+void PreparedQuery::OptimizeAndCompile() {
   const bool inspect = spec_.optimize && !plan_.callbacks.empty();
   const OptimizeLevel level = inspect          ? LevelFor(main_.session->builtins())
                               : spec_.optimize ? OptimizeLevel::kFull
                                                : OptimizeLevel::kNone;
   analysis_ = quern::Optimize(spec_.script, plan_, level);
-  if (!analysis_.script) return;
+  if (analysis_.script && !analysis_.only_adds) LoadOptimized();
+  for (uint32_t slot = 0; CallbackFacts& facts : analysis_.callbacks) {
+    if (facts.routine) facts.outer = main_.session->OuterValues(slot, facts.routine->outer);
+    ++slot;
+  }
+  Compile(main_, UINT32_MAX);
+  if (!analysis_.only_adds || !main_.session->uses_derived()) return;
+  main_.program.reset();
+  main_.context.reset();
+  LoadOptimized();
+  Compile(main_, UINT32_MAX);
+}
+
+void PreparedQuery::LoadOptimized() {
   const std::string plan_text = main_.session->plan_text();
-  Load(main_, *analysis_.script, /*rewritten=*/true);
+  Load(main_, analysis_.script.value(), /*rewritten=*/true);
   // A script can look at its own functions' text. The query then runs again unoptimised.
   if (main_.session->plan_text() != plan_text) {
     throw Error(ErrorCode::kScript, "the optimised script gives another plan");
@@ -107,8 +121,7 @@ void PreparedQuery::Prepare(Reply& reply) {
   if (reply.lacks_store) return;
   top_level_logs_ = main_.session->TakeLogs();
   Report(main_, reply);
-  Optimize();
-  Compile(main_, UINT32_MAX);
+  OptimizeAndCompile();
   std::ranges::move(std::exchange(environment_.notes, {}), std::back_inserter(reply.notes));
   reply.memory_advice = MemoryAdvice(Verdicts());
   const Program& program = main_.program.value();

@@ -35,7 +35,8 @@ class PreparedQuery {
 
   Plan Load(Compiled& compiled, const std::string& source, bool rewritten);
   void Compile(Compiled& compiled, uint32_t first_literal_stage);
-  void Optimize();
+  void OptimizeAndCompile();
+  void LoadOptimized();
   // Moves what has been counted and noted so far into the reply.
   void Report(const Compiled& compiled, Reply& reply);
   std::string MemoryAdvice(const Verdicts& verdicts) const;

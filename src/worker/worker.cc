@@ -1,5 +1,6 @@
 #include "worker/worker.h"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -52,7 +53,9 @@ class Worker {
   void Finish() {
     query_.reset();
     RemoveIfAbandoned("");
-    host_.Tidy();
+    pollfd next{STDIN_FILENO, POLLIN, 0};
+    while (poll(&next, 1, 0) == 0 && host_.Tidy()) {
+    }
   }
 
   Reply Answer(Request request) {

@@ -26,14 +26,15 @@ namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
 constexpr uint32_t kScriptsPerStore = 100;
-constexpr uint32_t kQuickScripts = 200;
+constexpr uint32_t kQuickScripts = 300;
 constexpr int kMostFindings = 5;
 
 // What --explain says of each fast path.
 constexpr auto kPaths = std::to_array<std::string_view>(
     {"filter: tabulated", "key: tabulated", "guard: tabulated", "map: projected",
      "reducer: columns", "tabulated part", "time/", "[?]", "filter: in the scan",
-     "guard: in the scan", "map: columns", "skipping events"});
+     "guard: in the scan", "map: columns", "skipping events", "; compiled", "filter: compiled",
+     "map: compiled"});
 
 struct Outcome {
   std::string output;
@@ -78,7 +79,8 @@ class OptimizerFuzz : public testing::Test {
     constexpr auto kFlavors = std::to_array({"events", "events", "events", "join", "people"});
     std::mt19937 random(seed);
     const bool tiny = random() % 3 == 0;
-    return {.script = scripts_.Generate("script", kFlavors.at(random() % kFlavors.size()), random),
+    const std::string flavor = kFlavors.at(random() % kFlavors.size());
+    return {.script = (seed % 3 == 0 ? routines_ : scripts_).Generate("script", flavor, random),
             .script_name = "fuzz.js",
             .params = data_.Generate("params", "", random),
             .now = 1'710'000'000'000,
@@ -122,8 +124,9 @@ class OptimizerFuzz : public testing::Test {
 
   const fs::path folder_ = fs::temp_directory_path() / ("quern-fuzz-" + std::to_string(getpid()));
   const Grammar scripts_{QUERN_SOURCE_DIR "/tests/fuzz/scripts.grammar"};
+  const Grammar routines_{QUERN_SOURCE_DIR "/tests/fuzz/routines.grammar"};
   const Grammar data_{QUERN_SOURCE_DIR "/tests/fuzz/data.grammar"};
-  WorkerPool pool_{{.width = 1}};
+  WorkerPool pool_{{.width = 1, .keep_warm = true}};
   std::string store_;
   std::map<std::string_view, int> counts_;
 };

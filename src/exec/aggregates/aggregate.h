@@ -13,6 +13,8 @@
 
 namespace quern {
 
+class CompiledRoutine;
+
 // A reducer's state for many numbered groups. Every reducer has this one shape, so each of them
 // combines within a task and merges across tasks. Input and merges come in the collection's order.
 class Aggregate {
@@ -93,6 +95,7 @@ std::unique_ptr<Aggregate> MakeGroupLimits(Context& context, const GroupLimits& 
 // Custom reducers. `call` has the projected items as its input, and `result` is a script column.
 std::unique_ptr<Aggregate> MakePerUser(Context& context, const RangeLoopSpec& call,
                                        const Shape& result);
+std::unique_ptr<Aggregate> MakePerUser(std::shared_ptr<CompiledRoutine> routine);
 std::unique_ptr<Aggregate> MakeMerging(Context& context, const RangeLoopSpec& call,
                                        const Shape& result);
 std::unique_ptr<Aggregate> MakeObjectMerge(Context& context, const RangeLoopSpec& call,

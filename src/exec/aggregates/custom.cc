@@ -4,6 +4,8 @@
 
 #include "exec/aggregates/aggregate.h"
 #include "exec/columns/cargo.h"
+#include "exec/routines/compiled_routine.h"
+#include "exec/routines/object_lists.h"
 
 namespace quern {
 namespace {
@@ -21,32 +23,41 @@ std::shared_ptr<RangeLoop> MakeCall(Context& context, RangeLoopSpec spec, Call c
 // function(state, items). A batch holds whole users, so each group is finished at once.
 class PerUserAggregate : public Aggregate {
  public:
-  PerUserAggregate(Context& context, const RangeLoopSpec& call, Shape result)
-      : result_(std::move(result)), loop_(MakeCall(context, call, Call::kUser, call.input)) {}
+  // Sets the columns of the result in `out`, which has a row for each range of the items.
+  using Reduce = std::function<void(ColumnBatch& items, Indexes starts, ColumnBatch& out)>;
+
+  PerUserAggregate(Shape result, Reduce reduce)
+      : result_(std::move(result)), columns_(result_.Columns()), reduce_(std::move(reduce)) {}
 
   Shape shape() const override { return result_; }
-  void Clear() override { values_ = {}; }
+  void Clear() override { results_ = ColumnBatch(); }
 
   void Add(ColumnBatch& batch, Grouping& grouping) override {
     const Runs& runs = grouping.runs();
     ColumnBatch items = runs.Arrange(batch);
-    values_ = loop_->Run(items, runs.starts);
-    const Buffer<uint32_t> by_run = values_.codes;
-    for (size_t run = 0; run < by_run.size(); ++run) values_.codes[runs.groups[run]] = by_run[run];
+    results_ = ColumnBatch(runs.groups.size());
+    reduce_(items, runs.starts, results_);
+    rows_.resize(runs.groups.size());
+    for (uint32_t run = 0; run < rows_.size(); ++run) rows_[runs.groups[run]] = run;
   }
 
   void Write(Indexes /*groups*/, ByteWriter& /*out*/) override { Unshuffled(); }
   void Merge(ByteReader& /*in*/, Indexes /*groups*/, uint32_t /*count*/) override { Unshuffled(); }
+
   void Finish(Indexes groups, ColumnBatch& out) override {
-    out.Set(result_.column, values_.Take(groups));
+    const Buffer<uint32_t> rows = Gather(rows_, groups);
+    for (const Shape& part : columns_)
+      out.Set(part.column, results_.Column(part.column).Take(rows));
   }
 
  private:
   static void Unshuffled() { Check(false, "a user's state stays in its task"); }
 
   Shape result_;
-  std::shared_ptr<RangeLoop> loop_;
-  Vector values_;
+  std::vector<Shape> columns_;
+  Reduce reduce_;
+  ColumnBatch results_;
+  Buffer<uint32_t> rows_;  // For each group.
 };
 
 // function(accumulators, items) as a tree: a call for each group of each batch, one to merge those
@@ -109,6 +120,7 @@ class ObjectMergeAggregate : public MergingAggregate {
  public:
   ObjectMergeAggregate(Context& context, const RangeLoopSpec& call, const Shape& result)
       : MergingAggregate(context, call, result),
+        items_(call.input),
         value_(context.NewColumn(kScript)),
         unwrap_(context.engine().MakeLoop(
             ElementLoopSpec{.input = result,
@@ -117,6 +129,17 @@ class ObjectMergeAggregate : public MergingAggregate {
 
   Shape shape() const override { return value_; }
 
+  void Add(ColumnBatch& batch, Grouping& grouping) override {
+    std::optional<Vector> sums;
+    if (items_.is(Shape::Kind::kColumn))
+      sums = ObjectLists::Sum(batch.Column(items_.column), grouping.runs());
+    if (!sums) return MergingAggregate::Add(batch, grouping);
+    ColumnBatch summed(sums->size());
+    summed.Set(items_.column, std::move(*sums));
+    Grouping groups = Grouping::ByIds(grouping.runs().groups, grouping.count());
+    MergingAggregate::Add(summed, groups);
+  }
+
   void Finish(Indexes groups, ColumnBatch& out) override {
     ColumnBatch partials(groups.size());
     MergingAggregate::Finish(groups, partials);
@@ -124,6 +147,7 @@ class ObjectMergeAggregate : public MergingAggregate {
   }
 
  private:
+  Shape items_;
   Shape value_;
   std::shared_ptr<ElementLoop> unwrap_;
 };
@@ -211,9 +235,19 @@ class CollectingAggregate : public WholeGroupAggregate {
 
 }  // namespace
 
+std::unique_ptr<Aggregate> MakePerUser(std::shared_ptr<CompiledRoutine> routine) {
+  const Shape result = routine->shape();
+  return std::make_unique<PerUserAggregate>(
+      result, std::bind_front(&CompiledRoutine::Run, std::move(routine)));
+}
+
 std::unique_ptr<Aggregate> MakePerUser(Context& context, const RangeLoopSpec& call,
                                        const Shape& result) {
-  return std::make_unique<PerUserAggregate>(context, call, result);
+  return std::make_unique<PerUserAggregate>(
+      result, [loop = MakeCall(context, call, Call::kUser, call.input), column = result.column](
+                  ColumnBatch& items, Indexes starts, ColumnBatch& out) {
+        out.Set(column, loop->Run(items, starts));
+      });
 }
 
 std::unique_ptr<Aggregate> MakeMerging(Context& context, const RangeLoopSpec& call,

@@ -20,7 +20,7 @@ uint64_t RankOf(double percentile, uint64_t total) {
 // A group's numbers. Measurements repeat a lot, so those of a large group become counts.
 class Sample {
  public:
-  void Add(double number) {
+  [[gnu::noinline]] void Add(double number) {
     if (Tally(number)) return;
     numbers_.push_back(number + 0.0);  // The sum turns -0 into 0.
     if (numbers_.size() == kTalliedAt || numbers_.size() == kCountedAt) Count();
@@ -213,14 +213,14 @@ class PercentileAggregate : public Aggregate {
     const Vector& input = batch.Column(input_);
     Sample* const samples = samples_.data();
     const Buffer<uint32_t> wholes = WholeNumbers(input.numbers);
-    const auto add = [&, wholes = wholes.data(), numbers = input.numbers.data()](size_t row) {
+    const Buffer<uint32_t> rows =
+        input.codes.empty() ? AllRows(ids.size()) : FindCode(input.codes, kNumberCode);
+    for (const uint32_t* const whole = wholes.data(); const uint32_t row : rows) {
       Sample& sample = samples[ids[row]];
-      if (!sample.TallyWhole(wholes[row]) && std::isfinite(numbers[row])) sample.Add(numbers[row]);
-    };
-    if (input.codes.empty()) {
-      for (size_t row = 0; row < ids.size(); ++row) add(row);
-    } else {
-      for (const uint32_t row : FindCode(input.codes, kNumberCode)) add(row);
+      if (sample.TallyWhole(whole[row])) [[likely]] {
+        continue;
+      }
+      if (std::isfinite(input.numbers[row])) sample.Add(input.numbers[row]);
     }
   }
 

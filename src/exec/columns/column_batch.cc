@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "exec/columns/kernels.h"
+#include "store/indexes.h"
 
 namespace quern {
 
@@ -87,10 +88,6 @@ bool HasNested(const Vector& vector) {
       vector.codes, [&](uint32_t code) { return code >= first && values[code - first].nested(); });
 }
 
-Buffer<uint32_t> AllRows(size_t count) {
-  Buffer<uint32_t> rows(count);
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
-}
+Buffer<uint32_t> AllRows(size_t count) { return Sequence(count); }
 
 }  // namespace quern

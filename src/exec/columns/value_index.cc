@@ -80,6 +80,15 @@ Buffer<uint32_t> ValueIndex::Encode(const Vector& vector) {
   const uint32_t entries =
       vector.dictionary == values_.dictionary ? vector.first_extra() - kFirstEntry : 0;
   const Buffer<uint32_t> unknown = FindCode(result, CodeMap::kUnknown);
+  if (vector.dictionary == values_.dictionary && vector.numbers.empty() && !vector.extras &&
+      values_.numbers.empty()) {
+    // The fixed codes may stand for each other.
+    const auto is_fixed = [codes](uint32_t row) { return codes[row] < kFirstEntry; };
+    if (std::ranges::none_of(unknown, is_fixed)) {
+      EncodeEntries(vector.codes, unknown, seen, ids);
+      return result;
+    }
+  }
   for (size_t at = 0; at < unknown.size(); ++at) {
     const uint32_t row = unknown[at];
     const uint32_t code = codes[row];
@@ -96,6 +105,22 @@ Buffer<uint32_t> ValueIndex::Encode(const Vector& vector) {
     }
   }
   return result;
+}
+
+// Whether an entry is new is unpredictable, so this loop has no branch.
+void ValueIndex::EncodeEntries(Indexes codes, Indexes rows, uint32_t* seen, uint32_t* ids) {
+  if (by_code_.empty()) by_code_.resize(values_.first_extra(), CodeMap::kUnknown);
+  uint32_t count = size();
+  values_.codes.resize(count + rows.size());
+  uint32_t* const values = values_.codes.data();
+  uint32_t* const by_code = by_code_.data();
+  for (const uint32_t row : rows) {
+    const uint32_t code = values[count] = codes[row];
+    const uint32_t known = by_code[code];
+    ids[row] = seen[code] = by_code[code] = std::min(known, count);
+    count += known == CodeMap::kUnknown ? 1 : 0;
+  }
+  values_.codes.resize(count);
 }
 
 uint32_t ValueIndex::EncodeRow(const Vector& vector, size_t row) {

@@ -33,6 +33,7 @@ class ValueIndex {
  private:
   struct Tables;
 
+  void EncodeEntries(Indexes codes, Indexes rows, uint32_t* seen, uint32_t* ids);
   uint32_t EncodeRow(const Vector& vector, size_t row);
   uint32_t EncodeNumber(double number);
   uint32_t EncodeCode(uint32_t code);

@@ -30,6 +30,9 @@ class Explanation {
   // `merging` is set outside groupByUser.
   void NoteReducer(const Reducer& reducer, bool twin, bool merging);
 
+  // Adds to the last line.
+  void Remark(const std::string& text) { stages_.back().lines.back().text += "; " + text; }
+
   std::string Text(const Verdicts& verdicts) const;
 
  private:

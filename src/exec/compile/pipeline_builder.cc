@@ -6,6 +6,7 @@
 #include "exec/expressions/paths.h"
 #include "exec/expressions/predicates.h"
 #include "exec/expressions/tabulation.h"
+#include "exec/routines/compiled_routine.h"
 #include "exec/stages/join.h"
 #include "exec/stages/json_lines.h"
 
@@ -35,6 +36,14 @@ std::optional<Shape> SurePart(const Context& context, Shape shape, const Path& p
   }
   if (!shape.is(Shape::Kind::kColumn) && !shape.is(Shape::Kind::kConstant)) return {};
   return shape;
+}
+
+// Unset unless each step is a field that an object always has.
+std::optional<Shape> OwnPart(const Shape& shape, std::span<const std::string> path) {
+  if (path.empty()) return shape;
+  const auto name = std::ranges::find(shape.names, path[0]);
+  if (name == shape.names.end()) return {};
+  return OwnPart(shape.children[name - shape.names.begin()], path.subspan(1));
 }
 
 // Lists the columns of a projected shape, with the grain at which `usage` sees each.
@@ -101,6 +110,12 @@ void PipelineBuilder::AddFilter(const Step& step, const Usage& usage, Pushed pus
         transforms_.push_back(KeepWhere(std::move(*test)));
       }
     }
+    if (const std::optional<Shape> test = Compiled(step.accessor, Usage(), transforms_)) {
+      explanation_.Note("filter", step.accessor, "compiled", facts->input);
+      transforms_.push_back(
+          KeepWhere([id = test->column](ColumnBatch& batch) { return batch.Column(id); }));
+      return;
+    }
   }
   Defer(step, usage);
 }
@@ -115,8 +130,18 @@ void PipelineBuilder::AddMap(const Step& step, const Usage& usage) {
     }
   }
   if (step.accessor.kind == Accessor::Kind::kCallback) {
-    const auto& fields = analysis_.callbacks[step.accessor.callback].fields;
-    if (fields && MapToColumns(step, *fields)) return;
+    const CallbackFacts& facts = analysis_.callbacks[step.accessor.callback];
+    if (facts.fields && MapToColumns(step, *facts.fields)) return;
+    std::optional<Shape> result;
+    if (waiting_.empty() && facts.member) result = OwnPart(shape_, *facts.member);
+    const std::string_view path = result ? "native" : "compiled";
+    if (waiting_.empty() && !result) result = Compiled(step.accessor, Usage::Whole(), transforms_);
+    if (result) {
+      explanation_.Note("map", step.accessor, path, facts.input);
+      shape_ = std::move(*result);
+      untouched_ = false;
+      return;
+    }
   }
   Defer(step, usage);
 }
@@ -139,6 +164,20 @@ bool PipelineBuilder::MapToColumns(const Step& step, const MappedFields& fields)
     }
     if (!column) return false;
     columns.emplace_back(field.name, std::move(*column));
+  }
+  Usage computed;
+  for (const ElementLoopSpec::Output& output : loop.spec.outputs)
+    computed.members[output.accessor.path[0]];
+  if (const auto compiled = fields.runs && waiting_.empty()
+                                ? Compiled(step.accessor, computed, transforms_)
+                                : std::nullopt) {
+    for (auto& [name, column] : columns) {
+      if (computed.members.contains(name)) column = context_.projector().Member(*compiled, name);
+    }
+    explanation_.Note("map", step.accessor, "columns", facts.input);
+    explanation_.Remark("compiled");
+    shape_ = Shape::Object(std::move(columns));
+    return true;
   }
   for (const Step& earlier : waiting_) loop.usage.Add(UsageOf(earlier.accessor));
   if (fields.runs) loop.usage.Add(fields.input);
@@ -176,6 +215,17 @@ void PipelineBuilder::PrintEarly() {
     shape_ = Compute(std::move(*print), kPrinted, transforms_);
     untouched_ = false;
   }
+}
+
+std::optional<Shape> PipelineBuilder::Compiled(const Accessor& accessor, const Usage& result,
+                                               std::vector<Transform>& after) {
+  std::string obstacle;
+  const auto routine = CompiledRoutine::Compile(context_, analysis_.callbacks[accessor.callback],
+                                                shape_, result, obstacle);
+  if (!routine) return {};
+  after.emplace_back(
+      [routine](ColumnBatch& batch) { routine->Run(batch, AllRows(batch.size() + 1), batch); });
+  return routine->shape();
 }
 
 std::optional<Expression> PipelineBuilder::Tabulated(const ElementLoopSpec::Output& output,
@@ -224,7 +274,11 @@ std::optional<Shape> PipelineBuilder::Outside(const ElementLoopSpec::Output& out
                                               std::vector<Transform>& after) {
   if (const ElementFacts* facts = FactsOf(output.accessor)) {
     std::optional<Expression> table = Tabulated(output, *facts);
-    if (!table) return {};
+    if (!table) {
+      std::optional<Shape> column = Compiled(output.accessor, Usage(), after);
+      if (column) explanation_.Note(label, output.accessor, "compiled", facts->input);
+      return column;
+    }
     explanation_.Note(label, output.accessor, "tabulated", facts->input);
     return Compute(std::move(*table), HoldsFor(output.role), after);
   }

@@ -71,6 +71,9 @@ class PipelineBuilder {
   void Defer(const Step& step, const Usage& usage);
   // Gives each field of a map's result a column, if it can.
   bool MapToColumns(const Step& step, const MappedFields& fields);
+  // Adds a callback's compiled form to `after`, if it has one, and gives the shape of its results.
+  std::optional<Shape> Compiled(const Accessor& accessor, const Usage& result,
+                                std::vector<Transform>& after);
   std::optional<Expression> Tabulated(const ElementLoopSpec::Output& output,
                                       const ElementFacts& facts);
   // A column for a path or a callback that needs no JavaScript loop over the rows, if there is one.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "exec/routines/compiled_routine.h"
 
 namespace quern {
 namespace {
@@ -60,9 +61,20 @@ class ReductionBuilder {
     for (const Reducer& reducer : step_.reducers) {
       std::vector<Shape> inputs(RequestsOf(reducer).size());
       for (Shape& input : inputs) input = next++->front();
-      const bool twin = reducer.kind == Kind::kCustom && place_.records && pipeline.untouched() &&
-                        analysis_.callbacks[reducer.callback].has_twin;
+      const bool on_columns =
+          reducer.kind == Kind::kCustom && place_.records && pipeline.untouched();
+      const bool twin = on_columns && analysis_.callbacks[reducer.callback].has_twin;
+      std::string obstacle;
+      if (auto compiled =
+              on_columns ? Compiled(reducer, pipeline.shape(), reduction.reducers.size(), obstacle)
+                         : nullptr) {
+        explanation.NoteReducer(reducer, /*twin=*/true, /*merging=*/false);
+        explanation.Remark("compiled");
+        reduction.reducers.push_back({std::move(compiled)});
+        continue;
+      }
       explanation.NoteReducer(reducer, twin, step_.kind != Step::Kind::kGroupByUser);
+      if (twin && !obstacle.empty()) explanation.Remark("not compiled, since " + obstacle);
       reduction.reducers.push_back(IsFunction(reducer)
                                        ? Function(reducer, pipeline.shape(), twin)
                                        : Reduction::Entry{Builtin(reducer, inputs, pipeline.shape(),
@@ -122,6 +134,13 @@ class ReductionBuilder {
       default:
         return MakeNumeric(context_, reducer.kind, input);
     }
+  }
+
+  std::unique_ptr<Aggregate> Compiled(const Reducer& reducer, const Shape& elements,
+                                      size_t position, std::string& obstacle) const {
+    auto routine = CompiledRoutine::Compile(context_, analysis_.callbacks[reducer.callback],
+                                            elements, ValueUsage(position), obstacle);
+    return routine ? MakePerUser(std::move(routine)) : nullptr;
   }
 
   Reduction::Entry Function(const Reducer& reducer, const Shape& elements, bool twin) const {

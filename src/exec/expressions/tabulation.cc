@@ -128,21 +128,26 @@ class CodeTable {
     for (const uint32_t row : firsts) known[codes[row]] = CodeMap::kUnknown;
     ColumnBatch sample = batch.Select(firsts);
     const Vector learnt = pure_(sample);
+    uint32_t* const own = own_codes_.For(learnt);
     for (size_t i = 0; i < firsts.size(); ++i) {
-      uint32_t code = learnt.code(i);
-      if (code > kTrueCode) {
-        const auto [place, added] = codes_.try_emplace(learnt.At(i), kFirstEntry + codes_.size());
-        if (added) results_->values.push_back(place->first);
-        code = place->second;
-      }
-      known[codes[firsts[i]]] = code;
+      const uint32_t code = learnt.code(i);
+      if (code < kFirstEntry || own[code] == CodeMap::kUnknown)
+        own[code] = code <= kTrueCode ? code : CodeOf(learnt.At(i));
+      known[codes[firsts[i]]] = own[code];
     }
+  }
+
+  uint32_t CodeOf(const Value& result) {
+    const auto [place, added] = codes_.try_emplace(result, kFirstEntry + codes_.size());
+    if (added) results_->values.push_back(result);
+    return place->second;
   }
 
   Dependency dependency_;
   Periods periods_;
   Expression pure_;
   CodeMap known_;
+  CodeMap own_codes_;  // For those of the function's results.
   std::shared_ptr<Extras> results_ = std::make_shared<Extras>();
   absl::flat_hash_map<Value, uint32_t, Value::Hasher> codes_;
 };

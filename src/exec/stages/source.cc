@@ -75,11 +75,13 @@ Transform Labeller(Context& context, const std::vector<SelectorEntry>& entries, 
   };
 }
 
-// Reading whole records costs something for each column of each batch.
+// Stored rows are narrow, and a filter often leaves few. Reading whole records costs something for
+// each column of each batch.
 uint32_t BatchRows(const TaskEnvironment& environment) {
   constexpr size_t kManyProperties = 500;
   const bool wide = environment.snapshot->properties(Table::kEvents).size() > kManyProperties;
-  return environment.rows_per_batch() * (wide && environment.batch_rows == 0 ? 4 : 1);
+  if (environment.batch_rows != 0) return environment.batch_rows;
+  return environment.rows_per_batch() * (wide ? 8 : 2);
 }
 
 // The names to keep, if every entry has one.

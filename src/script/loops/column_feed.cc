@@ -108,7 +108,8 @@ void ColumnFeed::Translate(Scope& scope, const Vector& vector) {
   const bool new_extras =
       vector.extras && std::exchange(extras_id_, vector.extras->id) != vector.extras->id;
   if (table_size_ > std::min(kMaxTable, scope.realm().shared().table_limit) ||
-      (passing_ > kMaxPassing && (large || new_extras))) {
+      (passing_ > kMaxPassing && (large || new_extras)) ||
+      (all_new_ && table_size_ - fixed_ > kSmallDictionary)) {
     // Clearing the map of a large dictionary would cost more than a batch does.
     places_.Forget(dictionary_codes_);
     dictionary_codes_.clear();
@@ -135,6 +136,7 @@ void ColumnFeed::Translate(Scope& scope, const Vector& vector) {
   };
   uint32_t* const places = places_.For(vector);
   uint32_t* const out = codes_.value().codes();
+  all_new_ = false;
   if (LookUp({places, vector.code_limit()}, vector.codes, out)) return;
   for (const uint32_t row : FindCode({out, vector.size()}, CodeMap::kUnknown)) {
     const uint32_t code = vector.codes[row];
@@ -142,6 +144,7 @@ void ColumnFeed::Translate(Scope& scope, const Vector& vector) {
     out[row] = places[code];
   }
   if (texts.empty()) return;
+  all_new_ = texts.size() == vector.size();
   v8::LocalVector<v8::Value> fresh(scope.isolate());
   fresh.reserve(texts.size());
   for (const std::string_view text : texts) fresh.push_back(ToJs(scope.isolate(), text));

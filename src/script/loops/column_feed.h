@@ -42,6 +42,7 @@ class ColumnFeed {
   CodeMap places_;
   Buffer<uint32_t> dictionary_codes_;  // Those in the table, beyond the fixed ones.
   uint64_t extras_id_ = 0;
+  bool all_new_ = false;  // Whether the last batch repeated no string, as under tabulation.
   uint32_t passing_ = 0;  // Entries of the table that later batches are unlikely to need.
 };
 

@@ -11,9 +11,6 @@ namespace {
 
 using Call = RangeLoopSpec::Call;
 
-// A user with more events than this is fed in several calls, if the reducer reads its state.
-constexpr uint32_t kMaxItemsPerCall = 1'000'000;
-
 class GeneratedRangeLoop : public RangeLoop {
  public:
   GeneratedRangeLoop(const LoopEnvironment& environment, RangeLoopSpec spec)
@@ -37,6 +34,11 @@ class GeneratedRangeLoop : public RangeLoop {
     Scope& scope = unit.scope();
     const std::string previous = spec_.call == Call::kUser ? "result" : "[]";
     twin_.reset();
+    if (spec_.call == Call::kObject) {
+      const std::string key = feed.Build(unit, spec_.input.children[0]);
+      return fmt::format("result = {{}};\nfor (let i = first; i < end; i++) result[{}] = {};\n",
+                         key, feed.Build(unit, spec_.input.children[1]));
+    }
     if (spec_.use_twin) {
       const JsValue factory = scope.Call("derivedOf", {NewNumber(scope, spec_.callback)});
       if (factory->IsFunction()) {

@@ -18,6 +18,7 @@ import { merges } from "./probe";
 import { random, seedRandom } from "./random";
 import { readers } from "./readers";
 import { reducerFunctions, valueReducers } from "./reducers";
+import { instantiate, outerValues } from "./routines";
 import { noteSlips } from "./slips";
 import { steps } from "./steps";
 import { stream } from "./stream";
@@ -84,5 +85,8 @@ export const runtime = {
   startTask,
   takeTrace,
   derivedOf: (slot: number): Callback | undefined => derivedOf(callbacks[slot], slot),
+  instantiate,
+  outerValues: (slot: number, read?: Callback): unknown[] | undefined =>
+    outerValues(read ?? derivedOf(callbacks[slot], callbacks.length + slot)),
   merges: (slot: number, samples: unknown[][]): boolean => merges(originals[slot], samples),
 };
