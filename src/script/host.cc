@@ -15,7 +15,8 @@ namespace quern {
 namespace {
 
 // Every core already has a worker, so V8's helper threads would only compete with them.
-constexpr const char* kFlags = "--single-threaded --no-flush-bytecode";
+// Left alone, the young generation grows through a long query to many times this size.
+constexpr const char* kFlags = "--single-threaded --no-flush-bytecode --max-semi-space-size=4";
 // A routine is small and hot, does not recurse, and is stopped by the end of its process.
 constexpr const char* kWasmFlags =
     "--no-liftoff --no-wasm-lazy-compilation --no-wasm-stack-checks --no-wasm-loop-unrolling "

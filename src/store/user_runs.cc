@@ -66,7 +66,7 @@ size_t RunList::Seek(uint32_t wanted, size_t from) const {
 std::vector<uint32_t> CutUsers(std::span<const RunList* const> lists, uint32_t first, uint32_t end,
                                uint64_t rows) {
   // Every list gives the code of each row that is a multiple of `stride`.
-  const uint64_t stride = std::max<uint64_t>(1, rows / (2 * lists.size() + 6));
+  const uint64_t stride = std::max<uint64_t>(1, rows / (lists.size() + 3));
   std::vector<uint32_t> samples;
   for (const RunList* list : lists) {
     size_t run = list->Seek(first);

@@ -93,7 +93,7 @@ class OptimizerFuzz : public testing::Test {
     Outcome outcome;
     spec.optimize = optimize;
     try {
-      Query query(pool_, std::move(spec), {.time = std::chrono::seconds(60)},
+      Query query(pool_, std::move(spec), {.time = std::chrono::seconds(20)},
                   {.output = [&](const std::string& lines) { outcome.output += lines; },
                    .log = [&](std::string_view entry) { (outcome.logs += entry) += '\n'; }});
       query.Run();
@@ -110,6 +110,7 @@ class OptimizerFuzz : public testing::Test {
     const Outcome expected = Run(spec, false);
     const Outcome actual = Run(spec, true);
     ASSERT_EQ(expected.error.find("SyntaxError"), std::string::npos) << expected.error;
+    ASSERT_EQ(expected.error.find("time limit"), std::string::npos);
     ASSERT_EQ(actual.error, expected.error);
     ASSERT_EQ(Difference(actual.output, expected.output), "");
     ASSERT_EQ(Difference(actual.logs, expected.logs), "");

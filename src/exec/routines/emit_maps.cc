@@ -15,6 +15,7 @@ using enum Wasm::Code;
 using enum ValueType::Bits;
 
 constexpr auto kGoldenRatio = static_cast<int64_t>(0x9E37'79B9'7F4A'7C15);
+constexpr int64_t kNoBox = int64_t{1} << 40;
 
 }  // namespace
 
@@ -24,7 +25,9 @@ void RoutineEmitter::StartMaps() {
     // A call has at least one item.
     const uint64_t entries = (uint64_t{stores} * capacity_) + 1;
     module_.maps.push_back({Allocate(4 * slots), Allocate(8 * entries), Allocate(8 * entries)});
-    maps_.push_back({wasm_.NewLocal(Wasm::kI32), wasm_.NewLocal(Wasm::kI32)});
+    maps_.push_back({wasm_.NewLocal(Wasm::kI32), wasm_.NewLocal(Wasm::kI32),
+                     wasm_.NewLocal(Wasm::kI64), wasm_.NewLocal(Wasm::kI32),
+                     wasm_.NewLocal(Wasm::kI32)});
     wasm_.I32(1).Set(maps_.back().end);
   }
 }
@@ -74,25 +77,36 @@ uint32_t RoutineEmitter::HoldKey(const Op& op) {
   return local;
 }
 
-RoutineEmitter::Probe RoutineEmitter::Find(uint32_t map, uint32_t key) {
+void RoutineEmitter::ClearMap(uint32_t map) {
+  wasm_.Get(maps_[map].end).Set(maps_[map].first).I64(kNoBox).Set(maps_[map].key);
+}
+
+// A key is often the last one again: in `counts[name]++`, or for the events of one day.
+void RoutineEmitter::Find(uint32_t map, uint32_t key) {
   const RoutineModule::Map& arrays = module_.maps[map];
-  const Probe probe{wasm_.NewLocal(Wasm::kI32), wasm_.NewLocal(Wasm::kI32)};
-  wasm_.Get(key).Get(key).I64(32).Do(kI64ShiftRight, kI64Xor).I64(kGoldenRatio).Do(kI64Multiply);
-  wasm_.I64(32).Do(kI64ShiftRight, kI32FromI64).Set(probe.slot);
-  wasm_.Open(kBlock, Wasm::kNone, kDone).Open(kLoop, Wasm::kNone, kAgain);
+  const MapLocals& probe = maps_[map];
+  wasm_.Get(key)
+      .Get(probe.key)
+      .Do(kI64Unequal)
+      .Open(kIf, Wasm::kNone, kDone)
+      .Get(key)
+      .Set(probe.key);
+  // A small number has only high bits, and a code only low ones.
+  wasm_.Get(key).Get(key).I64(44).Do(kI64ShiftRight, kI64Xor).I64(kGoldenRatio).Do(kI64Multiply);
+  wasm_.I64(36).Do(kI64ShiftRight, kI32FromI64).Set(probe.slot);
+  wasm_.Open(kLoop, Wasm::kNone, kAgain);
   wasm_.Get(probe.slot).Get(kSlotMask).Do(kI32And).Set(probe.slot);
   wasm_.Get(probe.slot).Scale(4).Access(kI32Load, arrays.slots).Set(probe.entry);
   // One branch takes both ends of the search, since which of them comes is unpredictable.
-  wasm_.Get(probe.entry).Get(maps_[map].first).Do(kI32Less);
+  wasm_.Get(probe.entry).Get(probe.first).Do(kI32Less);
   wasm_.Get(probe.entry).Scale(8).Access(kI64Load, arrays.keys).Get(key).Do(kI64Equal, kI32Or);
   wasm_.Branch(kBranchIf, kDone).Get(probe.slot).I32(1).Do(kI32Add).Set(probe.slot);
   wasm_.Branch(kBranch, kAgain).Close().Close();
-  return probe;
 }
 
 Wasm::Type RoutineEmitter::PushMapAccess(const Op& op) {
   const RoutineModule::Map& arrays = module_.maps[op.index];
-  const auto [first, end] = maps_[op.index];
+  const auto [first, end, last_key, slot, entry] = maps_[op.index];
   if (types_.map(op.index).values.may_be(kOther))
     Refuse("an object holds records and other values");
   if (op.kind == Kind::kSize) {
@@ -101,7 +115,7 @@ Wasm::Type RoutineEmitter::PushMapAccess(const Op& op) {
   }
   const uint32_t key = HoldKey(op);
   const Held value = op.kind == Kind::kStore ? Hold(op.operands[1]) : Held();
-  const auto [slot, entry] = Find(op.index, key);
+  Find(op.index, key);
   if (op.kind == Kind::kLookUp)
     wasm_.Get(entry).Scale(8).Access(kI64Load, arrays.values).I64(kUndefinedCode);
   wasm_.Get(entry).Get(first).Do(kI32AtLeast);
@@ -110,11 +124,9 @@ Wasm::Type RoutineEmitter::PushMapAccess(const Op& op) {
     wasm_.Do(kSelect);
     return Wasm::kI64;
   }
-  const uint32_t known = Keep({}).local;
-  wasm_.Get(entry).Get(end).Get(known).Do(kSelect).Set(entry);
-  wasm_.Get(end).Get(known).Do(kI32IsZero, kI32Add).Set(end);
+  wasm_.Do(kI32IsZero).Open(kIf).Get(end).Set(entry).Get(end).I32(1).Do(kI32Add).Set(end);
   wasm_.Get(slot).Scale(4).Get(entry).Access(kI32Store, arrays.slots);
-  wasm_.Get(entry).Scale(8).Get(key).Access(kI64Store, arrays.keys).Get(entry).Scale(8);
+  wasm_.Get(entry).Scale(8).Get(key).Access(kI64Store, arrays.keys).Close().Get(entry).Scale(8);
   Push(value, Wasm::kI64);
   wasm_.Access(kI64Store, arrays.values).Get(value.local);
   return FormOf(value.type);
@@ -123,7 +135,6 @@ Wasm::Type RoutineEmitter::PushMapAccess(const Op& op) {
 // A function's results are kept for all users, each in the one line that its key picks.
 void RoutineEmitter::PushCall(const Op& op) {
   constexpr int32_t kLines = 1 << 16;
-  constexpr int64_t kUsed = int64_t{1} << 40;  // No box has just this bit.
   const auto grain = static_cast<double>(routine_.functions[op.index].grain);
   const Held operand = Hold(op.operands[0]);
   if (!operand.type.is_only(grain != 0 ? kNumber : kString | kNullish))
@@ -142,7 +153,7 @@ void RoutineEmitter::PushCall(const Op& op) {
   } else {
     Push(operand, Wasm::kI64);
   }
-  wasm_.I64(kUsed)
+  wasm_.I64(kNoBox)
       .Do(kI64Xor)
       .Set(key)
       .Get(key)

@@ -123,7 +123,7 @@ void RoutineEmitter::Run(Id id) {
       wasm_.Branch(kBranch, op.index);
       return;
     case Kind::kClear:
-      wasm_.Get(maps_[op.index].end).Set(maps_[op.index].first);
+      ClearMap(op.index);
       return;
     default:
       PushAny(id);

@@ -65,6 +65,10 @@ class RoutineEmitter {
   struct MapLocals {
     uint32_t first;  // Entries before this one are those of earlier users.
     uint32_t end;
+    // The last key that was looked for, and the slot and the entry at which the search ended.
+    uint32_t key;
+    uint32_t slot;
+    uint32_t entry;
   };
 
   // emitter.cc
@@ -105,14 +109,11 @@ class RoutineEmitter {
   void PushIndexOf(const Op& op);
 
   // emit_maps.cc
-  struct Probe {
-    uint32_t slot;
-    uint32_t entry;
-  };
   void StartMaps();
   void CheckMapKeys() const;
   uint32_t HoldKey(const Op& op);
-  Probe Find(uint32_t map, uint32_t key);
+  void ClearMap(uint32_t map);
+  void Find(uint32_t map, uint32_t key);
   Wasm::Type PushMapAccess(const Op& op);
   void PushCall(const Op& op);
 

@@ -80,33 +80,48 @@ class UserGrouper {
   // Works on stretches of rows with one user and one subkey, which are long for keys of time.
   UserGroups Number(Indexes ids, Indexes user_starts) {
     Buffer<uint8_t> changes = MarkChanges(ids);
-    for (const uint32_t start : user_starts) changes[start] = 1;
+    for (const uint32_t start : user_starts) changes[start] = 2;
     Buffer<uint32_t> stretches = MarkedPositions(changes);
 
     latest_.resize(table_->count(), {kNoRow, 0});
-    Buffer<uint32_t> groups(stretches.size() - 1);
-    Buffer<uint32_t> users(stretches.size());
-    Buffer<uint32_t> subkeys(stretches.size());
+    Buffer<uint32_t> users(stretches.size() - 1);
+    Buffer<uint32_t> subkeys(users.size());
+    Latest* const latest = latest_.data();
+    bool repeats = false;
+    for (uint32_t stretch = 0, user = kNoRow; stretch < users.size(); ++stretch) {
+      const uint32_t row = stretches[stretch];
+      users[stretch] = user += changes[row] / 2;
+      subkeys[stretch] = ids[row];
+      repeats |= std::exchange(latest[ids[row]].user, user) == user;
+    }
+    Forget(subkeys);
+    if (!repeats)
+      return {Grouping::ByRanges(std::move(stretches)), std::move(users), std::move(subkeys)};
+
+    Buffer<uint32_t> groups(users.size());
     uint32_t count = 0;
     // Whether a stretch opens a group is unpredictable, so this loop has no branch.
-    for (uint32_t stretch = 0, user = 0; stretch < groups.size(); ++stretch) {
-      const uint32_t row = stretches[stretch];
-      user += row == user_starts[user + 1] ? 1 : 0;
-      Latest& latest = latest_[ids[row]];
-      const uint32_t fresh = latest.user != user ? 1 : 0;
-      users[count] = user;
-      subkeys[count] = ids[row];
-      groups[stretch] = latest.group + ((count - latest.group) & -fresh);
-      latest = {user, groups[stretch]};
+    for (uint32_t stretch = 0; stretch < groups.size(); ++stretch) {
+      const uint32_t user = users[count] = users[stretch];
+      Latest& last = latest[subkeys[count] = subkeys[stretch]];
+      const uint32_t fresh = last.user != user ? 1 : 0;
+      groups[stretch] = last.group + ((count - last.group) & -fresh);
+      last = {user, groups[stretch]};
       count += fresh;
     }
     users.resize(count);
     subkeys.resize(count);
-    for (const uint32_t subkey : subkeys) latest_[subkey].user = kNoRow;
-    return {count == groups.size()
-                ? Grouping::ByRanges(std::move(stretches))
-                : Grouping::ByIds(Gather(groups, RangeNumbers(stretches)), count),
-            std::move(users), std::move(subkeys)};
+    Forget(subkeys);
+    return {Grouping::ByIds(Gather(groups, RangeNumbers(stretches)), count), std::move(users),
+            std::move(subkeys)};
+  }
+
+  void Forget(Indexes subkeys) {
+    if (subkeys.size() > latest_.size()) {
+      std::ranges::fill(latest_, Latest{kNoRow, 0});
+    } else {
+      for (const uint32_t subkey : subkeys) latest_[subkey].user = kNoRow;
+    }
   }
 
   // Sorts by subkey, ranking each distinct one once, and then stably by user.
