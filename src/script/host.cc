@@ -17,10 +17,11 @@ namespace {
 // Every core already has a worker, so V8's helper threads would only compete with them.
 // Left alone, the young generation grows through a long query to many times this size.
 constexpr const char* kFlags = "--single-threaded --no-flush-bytecode --max-semi-space-size=4";
-// A routine is small and hot, does not recurse, and is stopped by the end of its process.
+// A routine is small and hot, does not recurse, and is stopped by the end of its process. The last
+// flag keeps a script's own asm.js from becoming WebAssembly too.
 constexpr const char* kWasmFlags =
     "--no-liftoff --no-wasm-lazy-compilation --no-wasm-stack-checks --no-wasm-loop-unrolling "
-    "--no-wasm-loop-peeling --no-wasm-inlining";
+    "--no-wasm-loop-peeling --no-wasm-inlining --no-validate-asm";
 
 // A query can need two contexts: one for the user's text, and one for the optimiser's.
 // Each takes most of a millisecond to make, so these last for a burst of queries.

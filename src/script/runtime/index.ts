@@ -35,6 +35,8 @@ function loadUnderscore(): object {
 
 function setUpGlobals(): void {
   for (const name of REMOVED) Reflect.deleteProperty(globalThis, name);
+  // Its call sites would give a script the instance of a compiled callback.
+  Object.defineProperty(Error, "prepareStackTrace", { set: () => undefined });
   const mixpanel = { ...mapperFunctions, reducer: { ...reducerFunctions } };
   addTimeBuckets(mixpanel);
   const quern = { counter, reducer: { ...reducerFunctions, ...valueReducers } };
