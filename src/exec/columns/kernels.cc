@@ -133,16 +133,10 @@ bool NumberPeriodsLanes(std::span<const double> numbers, double size, double off
   const hn::Rebind<int32_t, decltype(tag)> narrow;
   const size_t lanes = hn::Lanes(tag);
   auto inside = hn::FirstN(tag, lanes);
-  const auto below = hn::Set(tag, (1 - 0x1p-48) / size);
-  const auto above = hn::Set(tag, (1 + 0x1p-48) / size);
   const auto period = [&](auto x) {
-    // Multiplying is faster than dividing, and can give another period only at the edge of one.
-    const auto distance = hn::Sub(x, hn::Set(tag, offset));
-    auto whole = hn::Floor(hn::Mul(distance, below));
-    if (!hn::AllTrue(tag, hn::Eq(whole, hn::Floor(hn::Mul(distance, above))))) {
-      whole = hn::Floor(hn::Div(distance, hn::Set(tag, size)));
-    }
-    const auto steps = hn::Sub(whole, hn::Set(tag, first));
+    const auto steps =
+        hn::Sub(hn::Floor(hn::Div(hn::Sub(x, hn::Set(tag, offset)), hn::Set(tag, size))),
+                hn::Set(tag, first));
     inside =
         hn::And(inside, hn::And(hn::Ge(steps, hn::Zero(tag)), hn::Lt(steps, hn::Set(tag, count))));
     return hn::Add(hn::DemoteInRangeTo(narrow, steps), hn::Set(narrow, kFirstEntry));
