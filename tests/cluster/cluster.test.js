@@ -73,7 +73,8 @@ test("an input that the executors cannot see is named", async () => {
 test("Ctrl-C stops the job, its workers and their commands", async () => {
   const job = ["stream", `${inputs.folder}/words.txt`, "--mapper", "sleep 987"];
   const { child, done } = start([...job, ...on(MASTER)]);
-  const busy = () => processes().filter(({ command }) => /^sleep 987|Executor|SparkSubmit/.test(command));
+  const busy = () =>
+    processes().filter(({ command }) => /^sleep 987|Executor|SparkSubmit/.test(command));
   await until(() => busy().some(({ command }) => command.startsWith("sleep")));
   child.kill("SIGINT");
   assert.equal((await done).signal, "SIGINT");

@@ -21,13 +21,22 @@ async function survive(job, stage, fault, ...settings) {
   const file = path.join(newFolder(), "spark.log");
   fs.writeFileSync(file, "");
   const log = () => fs.readFileSync(file, "utf8");
-  const flags = [...on(MASTER, "spark.scheduler.minRegisteredResourcesRatio=1", "spark.cores.max=2", ...settings)];
+  const flags = [
+    ...on(
+      MASTER,
+      "spark.scheduler.minRegisteredResourcesRatio=1",
+      "spark.cores.max=2",
+      ...settings,
+    ),
+  ];
   const { done } = start([...job(inputs.url), ...flags, "--spark-log", file]);
   await until(() => nativeWorkers().length === 2);
   const workers = nativeWorkers();
   await until(() => log().includes(`Quern: stage ${stage}`));
   workers.forEach(signal("SIGSTOP"));
-  const task = new RegExp(`Quern: stage ${stage}[^]*Submitting ResultStage[^]*?Starting task.*executor (\\d+)`);
+  const task = new RegExp(
+    `Quern: stage ${stage}[^]*Submitting ResultStage[^]*?Starting task.*executor (\\d+)`,
+  );
   const [, executor] = await until(() => task.exec(log()));
   const victim = workers.find((w) => parentOf(w).command.includes(`--executor-id ${executor} `));
   workers.filter((worker) => worker !== victim).forEach(signal("SIGCONT"));
@@ -61,7 +70,9 @@ for (const [name, job] of Object.entries({ retention: BENCHMARK["retention.js"],
       signal("SIGKILL")(sparkWorker);
       killExecutor(worker);
       fs.rmSync(disk, { recursive: true, force: true, maxRetries: 5 });
-    }).finally(() => execFileSync(`${import.meta.dirname}/start-worker`, [host], { stdio: "ignore" }));
+    }).finally(() =>
+      execFileSync(`${import.meta.dirname}/start-worker`, [host], { stdio: "ignore" }),
+    );
     assert.match(log, RETRIED);
   });
 
@@ -73,6 +84,9 @@ for (const [name, job] of Object.entries({ retention: BENCHMARK["retention.js"],
 }
 
 test("a job survives the kill of a native worker", async () => {
-  const log = await survive(SHUFFLING.mapReduce, 2, signal("SIGKILL"));
-  assert.match(log, /quern-worker ended with status 137/);
+  const once = path.join(newFolder(), "once");
+  const reducer = `if mkdir ${once} 2>/dev/null; then kill -KILL $PPID; fi; wc -l`;
+  const job = ["stream", `${inputs.url}/words.txt`, "--reducer", reducer];
+  assert.equal((await succeed([...job, ...on(MASTER)])).stdout.trim(), "200000");
+  assert.ok(fs.existsSync(once));
 });

@@ -71,7 +71,10 @@ export function writeLines(name, count, line) {
 export function processes() {
   return fs.readdirSync("/proc").flatMap((pid) => {
     try {
-      const [state, parent] = fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+      const [state, parent] = fs
+        .readFileSync(`/proc/${pid}/stat`, "utf8")
+        .split(") ")[1]
+        .split(" ");
       const command = fs.readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ");
       return state === "Z" || !Number(pid) ? [] : [{ pid: +pid, parent: +parent, command }];
     } catch {

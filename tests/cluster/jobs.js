@@ -11,7 +11,8 @@ bench.shop_log.write_export(pathlib.Path(sys.argv[1]), events=1_500_000, seed=7)
 
 // Word i of the text is spread so that most keys occur a few times, in far-apart lines.
 const word = (i) => `w${(i * 7919) % 400_009}`;
-const basket = (i) => [2, 3, 5, 7, 11, 13, 17, 19].map((p) => `${p}.${(i % (p * 97)) % p}`).join(" ");
+const basket = (i) =>
+  [2, 3, 5, 7, 11, 13, 17, 19].map((p) => `${p}.${(i % (p * 97)) % p}`).join(" ");
 
 /** Gives the folder of the inputs, and the URL of their copy. */
 export async function makeInputs(key) {

@@ -33,12 +33,25 @@ test("tasks shuffle, and write parts that have the same columns", async () => {
   })`);
   const folder = newFolder();
   const log = path.join(newFolder(), "log");
-  await succeed(["run", "-e", query, "--format", "csv", "-o", folder, ...SPARK, "--spark-log", log]);
+  await succeed([
+    "run",
+    "-e",
+    query,
+    "--format",
+    "csv",
+    "-o",
+    folder,
+    ...SPARK,
+    "--spark-log",
+    log,
+  ]);
   assert.match(fs.readFileSync(log, "utf8"), /ShuffleMapStage[^]*Quern: write the result/);
   assert.deepEqual(fs.readdirSync(folder), ["_SUCCESS", "part-00000.csv", "part-00001.csv"]);
   for (const part of [0, 1]) {
     const keys = Array.from({ length: 100_000 }, (_, i) => 2 * i + part);
-    const rows = keys.map((k) => (k === 199999 ? `${k},,true` : `${k},${k} ${k + 2e5} ${k + 4e5},`));
+    const rows = keys.map((k) =>
+      k === 199999 ? `${k},,true` : `${k},${k} ${k + 2e5} ${k + 4e5},`,
+    );
     const text = fs.readFileSync(`${folder}/part-0000${part}.csv`, "utf8");
     assert.ok(text === ["key,value.all,value.last", ...rows, ""].join("\n"), text.slice(0, 200));
   }

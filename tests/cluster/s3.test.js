@@ -19,15 +19,19 @@ async function metered(work) {
   const bytes = {};
   const proxy = http.createServer((request, response) => {
     const { method, headers, url } = request;
-    const onward = http.request(process.env.AWS_ENDPOINT_URL + url, { method, headers }, (answer) => {
-      answer.on("data", (chunk) => (bytes[url] = (bytes[url] ?? 0) + chunk.length));
-      answer.pipe(response.writeHead(answer.statusCode, answer.headers));
-    });
+    const onward = http.request(
+      process.env.AWS_ENDPOINT_URL + url,
+      { method, headers },
+      (answer) => {
+        answer.on("data", (chunk) => (bytes[url] = (bytes[url] ?? 0) + chunk.length));
+        answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+      },
+    );
     request.pipe(onward);
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
-  await work({ env: { AWS_ENDPOINT_URL: `http://127.0.0.1:${proxy.address().port}` } }).finally(() =>
-    proxy.close(),
+  await work({ env: { AWS_ENDPOINT_URL: `http://127.0.0.1:${proxy.address().port}` } }).finally(
+    () => proxy.close(),
   );
   return bytes;
 }
@@ -37,7 +41,10 @@ const total = (bytes) => Object.values(bytes).reduce((a, b) => a + b, 0);
 test("a store on S3 takes imports, compaction and erasure", async () => {
   const store = ["--store", "s3://quern/whole"];
   await succeed(["import", ...store, upload(writeExport(1000), "exports/a.jsonl")]);
-  const later = JSON.stringify({ event: "return", properties: { time: 1709337600, distinct_id: "u1" } });
+  const later = JSON.stringify({
+    event: "return",
+    properties: { time: 1709337600, distinct_id: "u1" },
+  });
   await succeed(["import", ...store, "-"], { input: later });
   const byName = `Events().groupBy(["name"], ${COUNT}).map((group) => group.value)`;
   assert.deepEqual(await result(byName, store), [1000, 1]);
@@ -51,9 +58,17 @@ test("a store on S3 takes imports, compaction and erasure", async () => {
 
 test("imports into one store at once all count", async () => {
   const store = ["--store", "s3://quern/busy"];
-  const event = (i) => JSON.stringify({ event: `e${i}`, properties: { time: 1709251200, distinct_id: "u" } });
-  await Promise.all([0, 1, 2, 3].map((i) => succeed(["import", ...store, "-"], { input: event(i) })));
-  assert.deepEqual((await result("Events().map((e) => e.name)", store)).sort(), ["e0", "e1", "e2", "e3"]);
+  const event = (i) =>
+    JSON.stringify({ event: `e${i}`, properties: { time: 1709251200, distinct_id: "u" } });
+  await Promise.all(
+    [0, 1, 2, 3].map((i) => succeed(["import", ...store, "-"], { input: event(i) })),
+  );
+  assert.deepEqual((await result("Events().map((e) => e.name)", store)).sort(), [
+    "e0",
+    "e1",
+    "e2",
+    "e3",
+  ]);
 });
 
 test("workers fetch only the months and columns that they read, and share them", async () => {
@@ -81,7 +96,8 @@ test("files are found by pattern, split, and unpacked", async () => {
   fs.writeFileSync(packed, gzipSync("n,text\n5,z\n"));
   upload(packed, "logs/2025/01/b.csv.gz");
   upload(packed, "logs/2025/_temporary/c.csv.gz");
-  const sum = (pattern) => result(`quern.files("s3://quern/${pattern}").reduce(mixpanel.reducer.sum("n"))`);
+  const sum = (pattern) =>
+    result(`quern.files("s3://quern/${pattern}").reduce(mixpanel.reducer.sum("n"))`);
   const all = (700_000 * 700_001) / 2 + 5;
   assert.deepEqual(await sum("logs"), [all]);
   assert.deepEqual(await sum("logs/**/*.{csv,gz}"), [all]);
@@ -89,7 +105,8 @@ test("files are found by pattern, split, and unpacked", async () => {
 });
 
 test("Parquet is written, and read by column", async () => {
-  const rows = "quern.from([0]).flatMap(function* () { for (let n = 0; n < 3e5; n++) yield {n: n % 2, x: Math.sqrt(n), y: Math.cbrt(n)}; })";
+  const rows =
+    "quern.from([0]).flatMap(function* () { for (let n = 0; n < 3e5; n++) yield {n: n % 2, x: Math.sqrt(n), y: Math.cbrt(n)}; })";
   await succeed(["run", "-e", script(rows), "-o", "s3://quern/rows.parquet"]);
   const query = `quern.files("s3://quern/rows.parquet").reduce(mixpanel.reducer.sum("n"))`;
   const bytes = await metered(async (options) => {
@@ -99,10 +116,16 @@ test("Parquet is written, and read by column", async () => {
 });
 
 test("a folder's parts replace those of an earlier run, and a failed run changes nothing", async () => {
-  const input = upload(writeLines("keys.txt", 10, (i) => `k${i % 2}`), "keys.txt");
+  const input = upload(
+    writeLines("keys.txt", 10, (i) => `k${i % 2}`),
+    "keys.txt",
+  );
   const job = ["stream", input, "-o", "s3://quern/out"];
   await succeed([...job, "--partitions", "3"]);
-  upload(writeLines("note", 1, () => "mine"), "out/note.txt");
+  upload(
+    writeLines("note", 1, () => "mine"),
+    "out/note.txt",
+  );
   await succeed([...job, "--reducer", "uniq"]);
   assert.equal((await start([...job, "--reducer", "exit 3"]).done).status, 1);
   assert.deepEqual(keysBelow("out/"), ["_SUCCESS", "note.txt", "part-00000"]);
@@ -116,18 +139,28 @@ test("a large object goes up in parts", async () => {
 });
 
 test("the bucket's region is found", async () => {
-  const file = upload(writeLines("one.txt", 1, () => "found"), "one.txt");
+  const file = upload(
+    writeLines("one.txt", 1, () => "found"),
+    "one.txt",
+  );
   const options = { env: { AWS_REGION: "us-west-2" } };
-  assert.deepEqual(await result(`quern.files("${file}", {format: "lines"})`, [], options), ["found"]);
+  assert.deepEqual(await result(`quern.files("${file}", {format: "lines"})`, [], options), [
+    "found",
+  ]);
 });
 
 test("errors name the place and the cause, and no credential", async () => {
   for (const [url, env, cause] of [
     ["s3://quern/none/*.csv", {}, /no file matches 's3:\/\/quern\/none\/\*\.csv'/],
     ["s3://no-such-bucket/a.csv", {}, /there is no bucket s3:\/\/no-such-bucket/],
-    ["s3://quern/a.csv", { AWS_SECRET_ACCESS_KEY: "made-up-wrong" }, /a\.csv: S3 refused.*AWS_ACCESS/],
+    [
+      "s3://quern/a.csv",
+      { AWS_SECRET_ACCESS_KEY: "made-up-wrong" },
+      /a\.csv: S3 refused.*AWS_ACCESS/,
+    ],
   ]) {
-    const { status, stderr } = await start(["run", "-e", script(`quern.files("${url}")`)], { env }).done;
+    const { status, stderr } = await start(["run", "-e", script(`quern.files("${url}")`)], { env })
+      .done;
     assert.equal(status, 1);
     assert.match(stderr, cause);
     assert.doesNotMatch(stderr, /made-up/);
