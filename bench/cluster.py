@@ -95,7 +95,7 @@ def cluster(settings: Settings, report: Report) -> None:
     if master is None:
         run([SOURCES.parent / "dev", "spark"])
         tools = SOURCES.parent / "tests/cluster"
-        wrapped = [tools / "with-cluster", tools / "with-s3", sys.executable, "-m", "bench"]
+        wrapped = [f"{tools}/with-cluster", f"{tools}/with-s3", sys.executable, "-m", "bench"]
         os.execv(wrapped[0], [*wrapped, *sys.argv[1:]])
     shop = settings.dataset("shop", shop_log.write_export, settings.events or DEFAULT_EVENTS)
     store = shop.quern().store
