@@ -1,3 +1,4 @@
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -23,6 +24,13 @@ void ImportSummary::Add(const ImportSummary& later) {
   for (const std::string& note : later.notes) {
     if (std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
   }
+  // A name to drop or hash may be missing from the events, and be found in the profiles.
+  const std::vector<std::string> all = notes;
+  std::erase_if(notes, [&](const std::string& note) {
+    const std::string found = absl::StrReplaceAll(
+        note, {{" nothing for '", " '"}, {"': no row has such a property.", "'."}});
+    return found != note && std::ranges::count(all, found) > 0;
+  });
 }
 
 std::string ImportSummary::Text() const {

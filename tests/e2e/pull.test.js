@@ -83,6 +83,13 @@ describe("pull", { concurrency: true }, () => {
     assert.deepEqual(await query("Events().filter(e => e.properties.ip)"), []);
   });
 
+  test("does not call a property missing that only the events have", async (t) => {
+    const { pull } = await mock(t);
+    const { stderr } = await pull([...FROM, "--drop", "ip"]);
+    assert.match(stderr, /Dropped 'ip'/);
+    assert.doesNotMatch(stderr, /Dropped nothing/);
+  });
+
   test("waits out a rate limit, and asks again for a day that is cut off", async (t) => {
     const part = event("2024-03-01", "partial");
     const { pull, query, asked } = await mock(t, {
