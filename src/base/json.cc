@@ -18,7 +18,7 @@ constexpr int kMaxDepth = 1000;
 // The on-demand parser takes what JSON.parse takes and the DOM parser refuses: integers beyond 64
 // bits and lone surrogates.
 Value ToValue(simdjson::ondemand::value json, int depth) {
-  if (depth > kMaxDepth) throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
+  if (depth > kMaxDepth) throw Error(ErrorCode::kBadInput, "JSON nested over {} deep", kMaxDepth);
   switch (json.type()) {
     case simdjson::ondemand::json_type::array: {
       Value::Array items;
@@ -74,7 +74,8 @@ Value ParseJson(std::string_view text) {
       throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
     }
     return array.items()[0];
-  } catch (const simdjson::simdjson_error&) {
+  } catch (const simdjson::simdjson_error& error) {
+    if (error.error() == simdjson::MEMALLOC) throw std::bad_alloc();
     throw Error(ErrorCode::kBadInput, "malformed JSON; check its quotes, commas and brackets");
   }
 }

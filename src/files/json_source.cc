@@ -141,10 +141,10 @@ class JsonSource final : public TextSource {
     Value value;
     try {
       value = ParseJson(item);
-    } catch (const Error&) {
+    } catch (const Error& error) {
       const bool cut = item[0] == '{' && !item.ends_with('}');
       const std::string reason =
-          fmt::format("malformed JSON{}: {}", cut ? ", cut short" : "", Excerpt(item));
+          fmt::format("{}: {}", cut ? "malformed JSON, cut short" : error.what(), Excerpt(item));
       Reject(chunk, item.data(), IsUtf8(item) ? reason : kNotUtf8);
       return false;
     }

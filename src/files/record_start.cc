@@ -5,6 +5,7 @@
 #include "files/record_start.h"
 
 #include <algorithm>
+#include <cstring>
 #include <optional>
 
 #include "files/file_range.h"
@@ -23,6 +24,17 @@ bool HasQuote(const InputFile& file, uint64_t begin, uint64_t end) {
   return false;
 }
 
+uint64_t LineStart(const InputFile& file, uint64_t first, uint64_t position) {
+  while (position > first) {
+    const uint64_t size = std::min(position - first, kWindow);
+    const std::string window = ReadRange(file, position -= size, size);
+    if (const void* end = memrchr(window.data(), '\n', size)) {
+      return position + (static_cast<const char*>(end) - window.data()) + 1;
+    }
+  }
+  return first;
+}
+
 // Judges by the `size` bytes before `position`, which come after the first record's start.
 std::optional<uint64_t> StartWithin(const InputFile& file, const TextLayout& layout, uint64_t first,
                                     uint64_t position, uint64_t size) {
@@ -34,7 +46,6 @@ std::optional<uint64_t> StartWithin(const InputFile& file, const TextLayout& lay
   const std::string_view quoted = std::string_view(window).substr(line_end);
   const uint64_t base = position - size + line_end;
   const size_t outside = 1 + layout.cutter->Cut(quoted.substr(1), /*last=*/false);
-  if (!layout.quotes) return base + outside;
   const size_t inside = layout.cutter->Cut(quoted, /*last=*/false);
   if (inside == outside) return base + outside;
   if (inside != 0) return {};
@@ -49,6 +60,7 @@ std::optional<uint64_t> StartWithin(const InputFile& file, const TextLayout& lay
 uint64_t RecordStart(const InputFile& file, const TextLayout& layout, uint64_t first,
                      uint64_t position) {
   if (position <= first) return first;
+  if (!layout.quotes) return LineStart(file, first, position);
   for (uint64_t size = 256; size < std::min(position - first, 4 * TextFiles::kLongestCrossing);
        size *= 16) {
     if (const auto start = StartWithin(file, layout, first, position, size)) return *start;

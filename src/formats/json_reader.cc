@@ -59,6 +59,7 @@ size_t ObjectEnd(std::string_view text, size_t at) {
 
 [[noreturn]] void ThrowMalformed(std::string_view json, const simdjson::simdjson_error& error) {
   if (error.error() == simdjson::UTF8_ERROR) ThrowNotUtf8();
+  if (error.error() == simdjson::MEMALLOC) throw std::bad_alloc();
   if (json.ends_with("terminated early")) RejectExportNotice("terminated early");
   const std::string_view what = error.what();
   throw Error(ErrorCode::kBadInput, "malformed JSON: {}",
