@@ -11,7 +11,7 @@ dependencies:
   - libtree-sitter=0.26
   - simdjson=4.6
   - libhwy=1.4
-  - libarchive=3.8
+  - libarchive=3.8=lgpl* # The other build links LZO, which is under the GPL.
   - libsqlite=3
   - libarrow=25
   - libparquet=25

@@ -6,10 +6,13 @@ import { test } from "node:test";
 
 import { blocksOf, PAGES, runPage } from "../tests/e2e/doc_blocks.js";
 import { newFolder, quern, script, start, writeExport } from "../tests/e2e/harness.js";
-import { connect } from "../tests/e2e/server.js";
+import { connect, SECRET } from "../tests/e2e/server.js";
 import { ENVIRONMENT, ROOT } from "./environment.js";
 
 const { version } = (await quern(["--version"])).stdout.match(/(?<version>\d\S+)/).groups;
+
+const env = { QUERN_SECRET: SECRET, MIXPANEL_USERNAME: "anyone", MIXPANEL_SECRET: SECRET };
+const COUNT = "Events().reduce(mixpanel.reducer.count())";
 
 async function succeed(started) {
   const { status, stdout, stderr } = await started.done;
@@ -22,7 +25,7 @@ async function use(prefix) {
   const hide = 'mount -t tmpfs none "$1" && mount -t tmpfs none "$2" && shift 2 && exec "$@"';
   const hidden = ["--map-root-user", "--mount", "sh", "-c", hide, "sh", ENVIRONMENT, ROOT];
   const installed = (args, input) =>
-    start([...hidden, path.join(prefix, "bin/quern"), ...args], { program: "unshare", cwd, input });
+    start([...hidden, path.join(prefix, "bin/quern"), ...args], { program: "unshare", cwd, input, env });
   const query = async (expression, ...flags) => succeed(installed(["run", "-e", script(expression), ...flags]));
 
   assert.match(await succeed(installed(["--version"])), new RegExp(version));
@@ -39,14 +42,28 @@ async function use(prefix) {
   const pairs = await succeed(installed(["mine", "-", "--target", "pairs", "--min-count", "2"], "a b\na b c\nc\na\n"));
   assert.deepEqual(JSON.parse(pairs), [{ items: ["a", "b"], count: 2, support: 0.5 }]);
 
-  const server = await connect(installed(["serve", "--port", "0", "--secret", "the-api-secret"]));
+  const server = await connect(installed(["serve", "--port", "0"]));
   assert.match((await server.send("/")).text, /app\.js/);
   assert.match((await server.send("/app.js")).headers.get("content-type"), /javascript/);
-  assert.deepEqual(await server.query("Events().reduce(mixpanel.reducer.count())"), [100]);
+  assert.deepEqual(await server.query(COUNT), [100]);
   assert.equal((await server.stop()).status, 0);
 
+  // A pull from Quern's own server shows which authorities it trusts.
+  const authorities = path.join(prefix, "lib/quern/quern-cacert.pem");
+  assert.match(fs.readFileSync(authorities, "utf8"), /BEGIN CERTIFICATE/);
+  fs.rmSync(authorities);
+  const request = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key";
+  await succeed(start([...request.split(" "), "-out", authorities], { program: "openssl", cwd }));
+  const secure = await connect(installed(["serve", "--port", "0", "--tls-cert", authorities, "--tls-key", "key"]));
+  const day = ["--from", "2024-03-01", "--to", "2024-03-01"];
+  await succeed(installed(["pull", "--store", "pulled", "--project", "1", "--url", secure.url, ...day]));
+  assert.deepEqual(JSON.parse(await query(COUNT, "--store", "pulled")), [100]);
+  await secure.stop();
+
+  for (const module of fs.globSync(path.join(prefix, "lib/quern/*.so"))) {
+    assert.doesNotMatch(await succeed(start([...hidden, "ldd", module], { program: "unshare" })), /not found/);
+  }
   const read = (name) => fs.readFileSync(path.join(prefix, name), "utf8");
-  assert.match(read("lib/quern/quern-cacert.pem"), /BEGIN CERTIFICATE/);
   for (const name of ["nodejs", "cli11", "libtree-sitter", "underscore", "echarts"]) {
     assert.match(read("share/quern/THIRD_PARTY_NOTICES.txt"), new RegExp(`^${name}\\b`, "m"));
   }
