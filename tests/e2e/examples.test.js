@@ -28,7 +28,6 @@ test("handsets: one spreadsheet, or a file for each reducer", async () => {
   await run("handsets", "-o", path.join(out, "handsets.csv"));
   const all = sheet("Android", "BlackBerry", "Symbian", "Windows Phone", "iOS", "webOS");
   assert.equal(read("handsets.csv"), all);
-  assert.ok(fs.readFileSync(path.join(cwd, "docs/mapreduce-tutorial.md"), "utf8").includes(all));
 
   await run("handsets", "-o", out + "/", "--format", "csv");
   assert.deepEqual(

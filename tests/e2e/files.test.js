@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { clearInterval, setInterval } from "node:timers";
 import zlib from "node:zlib";
 
-import { newFolder, quern, script, start } from "./harness.js";
+import { newFolder, PROGRAM, quern, script, start } from "./harness.js";
 import { serve } from "./server.js";
 
 const SAMPLES = path.join(import.meta.dirname, "../samples");
@@ -143,9 +143,8 @@ test("a folder gets a file for each partition, and only when the job succeeds", 
 
 test("output that does not fit is an error, and leaves nothing", async () => {
   const cwd = folderWith({ "n.txt": Array.from({ length: 9000 }, (_, n) => n * 7919).join("\n") });
-  const program = path.join(import.meta.dirname, "../../build/bin/quern");
   for (const target of ["out.csv", "out.parquet", "out/"]) {
-    const limited = ["-c", 'trap "" XFSZ; ulimit -f 8; exec "$@"', "sh", program];
+    const limited = ["-c", 'trap "" XFSZ; ulimit -f 8; exec "$@"', "sh", PROGRAM];
     const args = [...limited, "run", "-e", script('quern.files("n.txt")'), "-o", target];
     const { status, stderr } = await quern(args, { cwd, program: "/bin/sh" });
     assert.equal(status, 1);

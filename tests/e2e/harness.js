@@ -18,6 +18,9 @@ after(() => {
   fs.rmSync(root, { recursive: true, maxRetries: 3 });
 });
 
+/** The options of a test whose workers have less memory than a sanitizer itself takes. */
+export const TIGHT_MEMORY = { skip: "ASAN_OPTIONS" in inherited && "sanitizers need more memory" };
+
 export const newFolder = () => fs.mkdtempSync(path.join(root, "t"));
 
 /** A script whose main() returns `expression`. */

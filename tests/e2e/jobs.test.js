@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { alive, newFolder, PROGRAM, quern, script, start, until, workersOf } from "./harness.js";
+import { alive, newFolder, PROGRAM, quern, script, start, TIGHT_MEMORY, until, workersOf } from "./harness.js";
 
 const run = (text, ...flags) => ["run", "--workers", "2", "-e", text, ...flags];
 
@@ -35,7 +35,7 @@ function assertLargeResult({ status, stdout, stderr }) {
   assert.match(stderr, /pairs: 200000\n$/);
 }
 
-test("one key's values exceed memory, and a worker is killed on the way", async () => {
+test("one key's values exceed memory, and a worker is killed on the way", TIGHT_MEMORY, async () => {
   const temporary = newFolder();
   const { child, done } = start(run(LARGE, "--memory", "128M", "--temp-dir", temporary));
   await spilled(child, temporary);
@@ -44,7 +44,7 @@ test("one key's values exceed memory, and a worker is killed on the way", async 
   assert.deepEqual(fs.readdirSync(temporary), []);
 });
 
-test("a full disk is named, and leaves nothing", async () => {
+test("a full disk is named, and leaves nothing", TIGHT_MEMORY, async () => {
   const cwd = newFolder();
   const limited = ["-c", 'ulimit -f 1024; exec "$0" "$@"', PROGRAM];
   const args = [...limited, ...run(LARGE, "--memory", "128M", "-o", "out.json")];
@@ -54,7 +54,7 @@ test("a full disk is named, and leaves nothing", async () => {
   assert.deepEqual(fs.readdirSync(cwd), []);
 });
 
-test("temporary files go even when the command is killed outright", async () => {
+test("temporary files go even when the command is killed outright", TIGHT_MEMORY, async () => {
   const temporary = newFolder();
   const { child, done } = start(run(LARGE, "--memory", "128M", "--temp-dir", temporary));
   await spilled(child, temporary);
@@ -65,7 +65,7 @@ test("temporary files go even when the command is killed outright", async () => 
   assert.deepEqual(fs.readdirSync(temporary), []);
 });
 
-test("--max-temp stops a job that would fill the disk", async () => {
+test("--max-temp stops a job that would fill the disk", TIGHT_MEMORY, async () => {
   const { status, stderr } = await quern(run(LARGE, "--memory", "128M", "--max-temp", "1M"));
   assert.equal(status, 1);
   assert.match(stderr, /disk limit exceeded.*--max-temp/);

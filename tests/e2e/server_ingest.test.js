@@ -147,6 +147,10 @@ test("what is invalid in an acknowledged batch is kept aside, until its user is 
   assert.deepEqual(JSON.parse(row), event("2", { time: "soon", token: null }));
   await quern(["forget", "a", "--store", server.store]);
   assert.equal(fs.readFileSync(file, "utf8"), "");
+
+  await quern(["import", writeExport(1), "--drop", "ip", "--store", server.store]);
+  await track(event("4"), event("5", { time: "soon", ip: "192.0.2.1" }));
+  assert.deepEqual(JSON.parse(fs.readFileSync(file, "utf8")), { endpoint: "track", reason: "properties.time" });
 });
 
 test("acknowledged events survive kill -9, and a retried batch is not doubled", async () => {

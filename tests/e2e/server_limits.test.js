@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
-import { alive, busyWorkersOf, newStore, script, until, workersOf } from "./harness.js";
+import { alive, busyWorkersOf, newStore, script, TIGHT_MEMORY, until, workersOf } from "./harness.js";
 import { basic, COUNT, SECRET, serve } from "./server.js";
 
 const store = await newStore(3);
@@ -33,7 +33,7 @@ test("endless scripts meet the time limit", async () => {
   assert.deepEqual((await server.jql(COUNT)).json, [3]);
 });
 
-test("greedy scripts meet the memory limit", async () => {
+test("greedy scripts meet the memory limit", TIGHT_MEMORY, async () => {
   const server = await serve(store, "--memory", "96M", "--workers", "1");
   for (const body of [
     "for (var kept = [];;) kept.push({ n: kept.length });",

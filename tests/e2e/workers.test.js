@@ -5,7 +5,7 @@ import path from "node:path";
 import { test } from "node:test";
 
 import { alive, busyWorkersOf, newFolder, newStore, quern, script } from "./harness.js";
-import { start, until, workersOf, writeExport } from "./harness.js";
+import { start, TIGHT_MEMORY, until, workersOf, writeExport } from "./harness.js";
 
 const EVENTS = 200_000;
 const store = await newStore(EVENTS);
@@ -95,7 +95,7 @@ test("a large result is the same for any number of workers", async () => {
   }
 });
 
-test("a group that does not fit gets advice on making its reducer merge", async () => {
+test("a group that does not fit gets advice on making its reducer merge", TIGHT_MEMORY, async () => {
   const hoard = script(
     "Events().reduce((previous, items) => items.map(() => new Array(1e4).fill(0.5)).length)",
   );
