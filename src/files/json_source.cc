@@ -95,6 +95,8 @@ class JsonSource final : public TextSource {
   }
 
   void ReadSplit(size_t split, const TakeBatch& take) override {
+    // What is any deeper goes to ParseJson now, while its line is known.
+    std::ignore = parser_.allocate(parser_.capacity(), /*max_depth=*/1000);
     std::shared_ptr<JsonItems> cutter;
     const auto recognise = [&](std::string_view head) {
       return TextLayout{cutter = std::make_shared<JsonItems>(head, options_.format == "jsonl")};
