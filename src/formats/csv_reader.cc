@@ -1,13 +1,29 @@
 #include "formats/csv_reader.h"
 
 #include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
+
+#include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/short_text.h"
 #include "formats/json_cell.h"
 
 namespace quern {
+
+namespace {
+
+// Whether a row of several lines would also do as that many rows, if its quotes were just text.
+bool IsRowsOfTabs(std::string_view source, size_t columns) {
+  const std::vector<std::string_view> lines = absl::StrSplit(source, '\n', absl::SkipWhitespace());
+  return lines.size() > 1 && std::ranges::all_of(lines, [&](std::string_view line) {
+           return std::cmp_equal(std::ranges::count(line, '\t') + 1, columns);
+         });
+}
+
+}  // namespace
 
 size_t CsvFormat::Cut(std::string_view text, bool last) {
   return last ? text.size() : LastCsvRowEnd(text, dialect_.separator);
@@ -72,6 +88,9 @@ void CsvRows::Split(const CsvFormat& format, std::string_view chunk) {
   const size_t whole_rows = cells_.rows() - (cells_.open_quote() ? 1 : 0);
   const std::string_view first_name =
       format.header().empty() ? std::string_view() : format.header()[0];
+  // Many programs write tabs with no quoting, so a cell may just happen to start with a quote.
+  const bool doubtful = format.dialect().separator == '\t' && columns > 1 &&
+                        chunk.find('"') != std::string_view::npos;
   size_t count = 0;
   for (size_t row = 0; row < whole_rows; ++row) {
     const uint32_t first = cells_.first_cell(row);
@@ -81,6 +100,11 @@ void CsvRows::Split(const CsvFormat& format, std::string_view chunk) {
     if (!filled && cells_.FilledWidth(row) == 0) continue;
     if (!utf8 && !IsUtf8(cells_.source(row))) {
       faults_.push_back({cells_.source(row), std::string(kNotUtf8)});
+    } else if (doubtful && cells_.source(row).find('\n') < cells_.source(row).size() - 1 &&
+               IsRowsOfTabs(cells_.source(row), columns)) {
+      faults_.push_back({cells_.source(row),
+                         "a cell starts with a quote that takes in whole rows after it; write "
+                         "that cell in quotes, with its own quotes doubled"});
     } else if (width != columns && (width < columns || cells_.FilledWidth(row) > columns)) {
       faults_.push_back(
           {cells_.source(row), fmt::format("the row has {} cells, but the {} has {}",

@@ -64,6 +64,13 @@ test("a large result streams through a small driver, in order", async () => {
   assert.ok(stdout === fs.readFileSync(lines, "utf8"));
 });
 
+test("a limit ends a stage early, and takes the first rows", async () => {
+  const lines = writeLines("lines.txt", 3_000_000, (i) => i);
+  const query = script(`quern.files("${lines}", {format: "lines"}).map(Number).limit(400000)`);
+  const { stdout } = await succeed(["run", "-e", query, ...SPARK]);
+  assert.ok(stdout === JSON.stringify([...Array(400_000).keys()]) + "\n");
+});
+
 test("a script's error comes back as it does locally, and Spark does not retry it", async () => {
   const query = script("Events().map((e) => e.properties.n === 7 ? e.no.such : 0)");
   const job = ["run", "--store", await newStore(100), "-e", query];

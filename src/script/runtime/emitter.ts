@@ -3,9 +3,10 @@
 import { ArrayKeys, toKey } from "./array_keys";
 import { splitter } from "./key_splitter";
 import { loopSupport } from "./loop_support";
-import { type Callback, isArray, isObject } from "./native";
+import { type Callback, isArray } from "./native";
 import { Operator, type Work } from "./operator";
 import { ShortKeys } from "./short_keys";
+import { snapshot } from "./snapshot";
 
 const { current } = loopSupport;
 
@@ -20,13 +21,6 @@ const OBJECT_BYTES = 256;
 function sizeOf(key: unknown): number {
   if (isArray(key)) return key.reduce<number>((sum, part) => sum + PART_BYTES + sizeOf(part), 0);
   return typeof key === "string" ? 4 * key.length : 0;
-}
-
-/** A mapper may fill one object or array again for each value that it emits. */
-function snapshot(value: unknown): unknown {
-  if (!isObject(value)) return value;
-  if (isArray(value)) return value.slice();
-  return Object.getPrototypeOf(value) === Object.prototype ? { ...value } : value;
 }
 
 function doubled(numbers: Int32Array): Int32Array<ArrayBuffer> {
