@@ -1,4 +1,5 @@
-// What --cluster adds to a job: Spark in place of the local workers, and tasks that write the result.
+// What --cluster adds to a job: Spark in place of the local workers, and tasks that write the
+// result.
 #pragma once
 
 #include <optional>

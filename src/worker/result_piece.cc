@@ -44,7 +44,8 @@ std::string TakePiece(const ResultPiece& piece, std::span<const Parcel> parcels,
   if (const std::optional<ResultFormat> format = output.value().format) {
     const std::unique_ptr<ResultWriter> writer = MakeResultWriter(*format, append);
     writer->Expect(piece.columns);
-    ForEachStretch(piece, parcels, [&](std::string_view lines) { writer->Write(std::string(lines)); });
+    ForEachStretch(piece, parcels,
+                   [&](std::string_view lines) { writer->Write(std::string(lines)); });
     writer->Finish();
   } else {
     ForEachStretch(piece, parcels, append);

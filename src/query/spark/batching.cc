@@ -22,7 +22,8 @@ std::vector<std::span<const TaskOrder>> DivideIntoBatches(std::span<const TaskOr
                                                           std::span<const uint64_t> split_rows,
                                                           uint32_t slots) {
   std::vector<uint64_t> work(orders.size());
-  std::ranges::transform(orders, work.begin(), [&](auto& order) { return WorkOf(order, split_rows); });
+  std::ranges::transform(orders, work.begin(),
+                         [&](auto& order) { return WorkOf(order, split_rows); });
   uint64_t work_left = std::reduce(work.begin(), work.end());
   const uint64_t waves = std::max(kLeastWaves, (work_left / kMostBatchRows / slots) + 1);
   std::vector<std::span<const TaskOrder>> batches;
