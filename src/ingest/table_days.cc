@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/datetime.h"
+#include "base/error.h"
+#include "base/units.h"
 #include "formats/time_text.h"
 #include "store/segment_rows.h"
 
@@ -45,6 +47,15 @@ RowsBySegment StoredRowsOf(Transaction& transaction, const TableDay& day, uint32
   return found;
 }
 
+// Google adds late events and seldom drops any, so a much smaller version is one file of several.
+void RequireWholeTable(const TableDay& day, uint64_t events, uint64_t stored) {
+  if (stored <= events + std::max<uint64_t>(100, stored / 10)) return;
+  throw Error(ErrorCode::kBadInput,
+              "this would replace the {} stored events of event_date {} with only {}. Import all "
+              "files of that day's new table together",
+              FormatCount(stored), day.date, FormatCount(events));
+}
+
 }  // namespace
 
 uint64_t ReplaceTableDays(Transaction& transaction, const std::map<TableDay, uint64_t>& days,
@@ -54,7 +65,9 @@ uint64_t ReplaceTableDays(Transaction& transaction, const std::map<TableDay, uin
     RowsBySegment stored = StoredRowsOf(transaction, day, old_segments);
     bool overlaps = false;
     uint64_t repeated = 0;
+    uint64_t before = 0;
     for (auto& [segment, rows] : stored) {
+      before += rows.size();
       repeated += std::erase_if(rows, [&](uint32_t row) {
         const auto found = met.find({segment, row});
         overlaps |= found != met.end();
@@ -62,6 +75,7 @@ uint64_t ReplaceTableDays(Transaction& transaction, const std::map<TableDay, uin
       });
     }
     if (!overlaps || repeated == events) continue;
+    RequireWholeTable(day, events, before);
     for (const auto& [segment, rows] : stored) {
       stale[segment].insert(stale[segment].end(), rows.begin(), rows.end());
     }

@@ -118,6 +118,25 @@ TEST_F(VendorTest, ANewVersionOfADailyTableReplacesItButAnotherPartDoesNot) {
   EXPECT_THAT(Heads(Events(disk_), 2), ElementsAre("u before", "u a", "u changed", "u d"));
 }
 
+TEST_F(VendorTest, OnePartOfADailyTablesNewVersionIsRefused) {
+  const auto events = [](int first, int end) {
+    std::string lines;
+    for (int i = first; i < end; ++i) {
+      lines += fmt::format(R"({{"event_date":"20240301","event_timestamp":"1709251200{:03}000",)"
+                           R"("event_name":"a","user_pseudo_id":"u","event_params":[]}})"
+                           "\n",
+                           i);
+    }
+    return lines;
+  };
+  Add(events(0, 400));
+  EXPECT_THAT(ErrorOf(ErrorCode::kBadInput, [&] { Add(events(200, 401)); }),
+              HasSubstr("the 400 stored events"));
+  EXPECT_EQ(Events(disk_).size(), 400);
+  Add(events(0, 401));
+  EXPECT_EQ(Events(disk_).size(), 401);
+}
+
 TEST_F(VendorTest, Shopify) {
   EXPECT_EQ(Add(Sample("shopify.csv")).rows, 3);
   EXPECT_THAT(Events(disk_),
