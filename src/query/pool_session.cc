@@ -192,13 +192,13 @@ void PoolSession::OnPrepared(Seat& seat, Reply reply) {
   seat.deaths_while_preparing = 0;
   if (!prepared_) {
     prepared_ = std::move(reply);
-  } else if (prepared_->failure) {
     return;
-  } else if (reply.failure && reply.failure->code != ErrorCode::kScript) {
+  }
+  if (prepared_->failure || (!reply.failure && reply.digest == prepared_->digest)) return;
+  if (reply.failure && reply.failure->code != ErrorCode::kScript) {
     throw Error(reply.failure->code, "{}", reply.failure->message);
-  } else if (!reply.failure && reply.digest == prepared_->digest) {
-    return;
-  } else if (reply.file_lists != prepared_->file_lists && !seat.told_files) {
+  }
+  if (reply.file_lists != prepared_->file_lists && !seat.told_files) {
     // A log may have grown between the two. The first worker's list of files stands.
     prepare_.query.file_lists = prepared_->file_lists;
     BeginPrepare(seat);

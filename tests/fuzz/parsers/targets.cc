@@ -95,7 +95,7 @@ void ReadRequest(const std::string& text) {
   RowCollector rows;
   std::vector<ProfileUpdate> updates;
   ReadLiveEvents(text, {.strict = text.size() % 2 == 0}, rows);
-  ReadProfileUpdates(text, {}, updates);
+  ReadProfileUpdates(text, {}, {}, updates);
 }
 
 void ReadSelector(const std::string& text) {
