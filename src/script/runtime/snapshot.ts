@@ -4,25 +4,32 @@ import { isArray, isObject } from "./native";
 
 type Holder = Record<string, unknown>;
 
-function copyOf(value: Holder, copies: Map<unknown, unknown> | undefined): unknown {
-  if (value instanceof Date) return new Date(value.getTime());
-  const array = isArray(value);
-  if (!array && Object.getPrototypeOf(value) !== Object.prototype) return value;
-  const copy = (array ? value.slice() : { ...value }) as Holder;
-  copies?.set(value, copy);
-  const descend = (name: string | number): void => {
-    const part = copy[name];
-    if (!isObject(part)) return;
-    // Most values are flat, and need no record of what has been copied.
-    copies ??= new Map([[value, copy]]);
-    copy[name] = copies.get(part) ?? copyOf(part, copies);
-  };
-  if (array) for (let i = 0; i < value.length; i++) descend(i);
-  else for (const name in copy) descend(name);
+/** A copy one level deep, or `value` itself if it is of some class. */
+function shallowCopy(value: Holder): Holder {
+  if (isArray(value)) return value.slice() as unknown as Holder;
+  if (Object.getPrototypeOf(value) === Object.prototype) return { ...value };
+  return value instanceof Date ? (new Date(value.getTime()) as unknown as Holder) : value;
+}
+
+function isFlat(copy: Holder): boolean {
+  if (isArray(copy)) return !copy.some(isObject);
+  for (const name in copy) if (isObject(copy[name])) return false;
+  return true;
+}
+
+function deepCopy(value: Holder, copies: Map<Holder, Holder>): Holder {
+  const copy = shallowCopy(value);
+  if (copy === value) return value;
+  copies.set(value, copy);
+  if (isFlat(copy)) return copy;
+  for (const [name, part] of Object.entries(copy)) {
+    if (isObject(part)) copy[name] = copies.get(part) ?? deepCopy(part, copies);
+  }
   return copy;
 }
 
 /** A copy of the arrays, plain objects and dates in `value`, with its cycles. */
 export function snapshot(value: unknown): unknown {
-  return isObject(value) ? copyOf(value, undefined) : value;
+  if (!isObject(value)) return value;
+  return isFlat(value) ? shallowCopy(value) : deepCopy(value, new Map());
 }
