@@ -9,6 +9,8 @@
 #include <cstring>
 #include <utility>
 
+#include "query/steady_seconds.h"
+
 namespace quern {
 namespace {
 
@@ -180,8 +182,7 @@ void PoolSession::OnReply(size_t task, Reply reply) {
     return;
   }
   reply.attempts = 1 + round_.deaths[task] + round_.failures[task];
-  const std::chrono::duration<double> now = std::chrono::steady_clock::now().time_since_epoch();
-  reply.started = now.count() - reply.seconds;
+  reply.started = SteadySeconds() - reply.seconds;
   if (!reply.failure && round_.orders[task].finished) round_.orders[task].finished(reply);
   round_.reply_bytes += BlockBytes(reply);
   round_.replies.emplace(task, std::move(reply));

@@ -159,8 +159,8 @@ class BatchServer {
       ++report_.succeeded;
       // A checkpoint's folder is shared, and its blocks stay there.
       if (query_.spec.keep_blocks) continue;
-      for (Block& block : reply.blocks) {
-        if (result && !query_.spec.partitioned) block.partition = 0;
+      if (result && !query_.spec.partitioned) {
+        for (Block& block : reply.blocks) block.partition = 0;
       }
       if (result) Survey(reply.blocks, columns);
       Keep(reply.blocks, Address(reply.blocks, index, result));

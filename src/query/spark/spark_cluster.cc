@@ -1,7 +1,6 @@
 #include "query/spark/spark_cluster.h"
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 #include <utility>
 
@@ -9,6 +8,7 @@
 #include "base/process.h"
 #include "cloud/object_store.h"
 #include "query/spark/batching.h"
+#include "query/steady_seconds.h"
 
 namespace quern {
 namespace {
@@ -46,10 +46,6 @@ bool FitInTasks(std::span<const TaskOrder> orders, uint64_t bytes) {
 Addresses AddressesOf(const Task& task, bool by_partition) {
   if (by_partition) return {AddressOf({task.index}), AddressOf({task.index + 1})};
   return {task.from_key.value_or(""), task.to_key};
-}
-
-double SteadySeconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 }  // namespace
