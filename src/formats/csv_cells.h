@@ -11,18 +11,29 @@
 
 namespace quern {
 
+// What makes a cell's value differ from that of the same text in another column.
+struct CsvColumn {
+  std::string_view currency;  // The one sign that its amounts have.
+  bool codes = false;         // Its digits are text.
+
+  void Retype(DecimalMark mark, Field& cell) const {
+    if (codes && cell.is(Field::Kind::kNumber)) {
+      cell = {cell.name, Field::Kind::kString, cell.text};
+    } else if (!currency.empty() && cell.is(Field::Kind::kString)) {
+      TypeAmount(mark, currency, cell);
+    }
+  }
+};
+
 struct CsvDialect {
   char separator = ',';  // A space stands for any run of spaces.
   bool padded = false;   // Whether spaces beside a separator are only for looks.
   DecimalMark decimal_mark = DecimalMark::kPoint;
-  std::vector<std::string_view> currencies;  // By column: the one sign that its amounts have.
+  std::vector<CsvColumn> columns;  // Those beyond it have no traits.
 
   void Type(uint32_t column, Field& cell) const {
     TypeCell(decimal_mark, cell);
-    if (column < currencies.size() && !currencies[column].empty() &&
-        cell.is(Field::Kind::kString)) {
-      TypeAmount(decimal_mark, currencies[column], cell);
-    }
+    if (column < columns.size()) columns[column].Retype(decimal_mark, cell);
   }
 };
 

@@ -1,4 +1,8 @@
 // Tells the dialect and the header of a table from its start. See DetectCsv in csv_reader.h.
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -121,7 +125,7 @@ void Consider(std::string_view head, CsvDialect dialect, const CsvOptions& optio
 }
 
 // A column with several currencies has none, since its numbers alone would mislead.
-std::vector<std::string_view> DetectCurrencies(std::string_view rows, const CsvDialect& dialect) {
+void DetectCurrencies(std::string_view rows, CsvDialect& dialect) {
   CsvCells cells;
   cells.Split(rows.substr(0, kCurrencySampleBytes), dialect);
   std::map<uint32_t, std::set<std::string_view>> signs;
@@ -134,12 +138,38 @@ std::vector<std::string_view> DetectCurrencies(std::string_view rows, const CsvD
       if (const std::string_view sign = CurrencyOf(text); !sign.empty()) signs[column].insert(sign);
     }
   }
-  std::vector<std::string_view> currencies;
   for (const auto& [column, found] : signs) {
-    currencies.resize(column + 1);
-    if (found.size() == 1) currencies[column] = *found.begin();
+    dialect.columns.resize(column + 1);
+    if (found.size() == 1) dialect.columns[column].currency = *found.begin();
   }
-  return currencies;
+}
+
+// All that goes before the word must only say whose it is: sales_phone may well be an amount.
+bool NamesCodes(std::string_view name) {
+  constexpr std::string_view kCodes =
+      " zip zipcode postcode postalcode plz phone telephone phonenumber version ";
+  constexpr auto kOwners = std::to_array<std::string_view>(
+      {"billing", "shipping", "customer", "user", "address", "home", "mobile", "contact", "app",
+       "os", "browser", "lib", "library", "sdk", "client"});
+  std::string letters;
+  for (const char letter : name) {
+    if (absl::ascii_isalnum(letter)) letters += absl::ascii_tolower(letter);
+  }
+  std::string_view rest = letters;
+  for (const std::string_view owner : kOwners) {
+    if (letters.starts_with(owner)) rest = std::string_view(letters).substr(owner.size());
+  }
+  return absl::StrContains(kCodes, absl::StrCat(" ", rest, " "));
+}
+
+// Version 1.10 is not 1.1, and the postcode 90210 is as much text as 01234. The name decides and
+// not the cells, so that a code has one type in all files.
+void DetectCodes(std::span<const std::string> names, CsvDialect& dialect) {
+  for (size_t column = 0; column < names.size(); ++column) {
+    if (!NamesCodes(names[column])) continue;
+    dialect.columns.resize(std::max(dialect.columns.size(), column + 1));
+    dialect.columns[column] = {.codes = true};
+  }
 }
 
 // By what most numbers in `rows` show. Files with a decimal comma have another separator.
@@ -152,7 +182,7 @@ DecimalMark DetectDecimalMark(std::string_view rows, const CsvDialect& dialect) 
   const uint32_t count = cells.first_cell(cells.rows());
   for (uint32_t cell = 0; cell < count && commas + points < kEnoughVotes; ++cell) {
     const std::string_view text = Trim(cells.Cell(cell));
-    const std::string_view sign = dialect.currencies.empty() ? "" : CurrencyOf(text);
+    const std::string_view sign = dialect.columns.empty() ? "" : CurrencyOf(text);
     const DecimalMark mark = sign.empty() ? MarkOf(text) : MarkOf(WithoutCurrency(text, sign));
     commas += mark == DecimalMark::kComma ? 1 : 0;
     points += mark == DecimalMark::kPoint ? 1 : 0;
@@ -190,11 +220,12 @@ CsvTable DetectCsv(std::string_view head, const CsvOptions& options) {
     best.cells.clear();
     best.end = 0;
   }
-  best.dialect.currencies = DetectCurrencies(head.substr(best.end), best.dialect);
+  DetectCurrencies(head.substr(best.end), best.dialect);
   best.dialect.decimal_mark = options.decimal_mark
                                   ? *options.decimal_mark
                                   : DetectDecimalMark(head.substr(best.end), best.dialect);
   const std::vector<std::string> columns = ColumnNames(names);
+  DetectCodes(columns, best.dialect);
   return {std::make_unique<CsvFormat>(best.dialect, std::move(best.cells), columns), columns,
           best.end, best.titles};
 }
