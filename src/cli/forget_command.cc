@@ -8,10 +8,8 @@
 #include "cli/import_flags.h"
 #include "cli/interrupt.h"
 #include "cloud/any_file_system.h"
-#include "ingest/pull.h"
-#include "ingest/rejected_rows.h"
+#include "ingest/forgotten.h"
 #include "ingest/scrubber.h"
-#include "store/erasure.h"
 
 namespace quern {
 namespace {
@@ -29,17 +27,10 @@ class ForgetCommand : public Command {
     // The ids may have been imported with --hash.
     std::vector<std::string> ids = users_;
     for (const std::string& user : users_) ids.push_back(HashId(user, HashKey()));
-    const StoreDirectory directory(AnyFileSystem(), store_);
-    const Erased erased =
-        EraseUsers(directory, ids, Resources::Of(memory_, threads_), ThrowIfInterrupted);
-    ids.insert(ids.end(), erased.ids.begin(), erased.ids.end());
-    EraseRejectedRows(directory, ids);
-    RemoveAbandonedDownload(AnyFileSystem(), store_);
+    const Erased erased = ForgetUsers({AnyFileSystem(), store_}, ids,
+                                      Resources::Of(memory_, threads_), ThrowIfInterrupted);
     fmt::print(stderr, "Erased {} and {}, of {}.\n", Counted(erased.events, "event"),
                Counted(erased.profiles, "profile"), Counted(erased.ids.size(), "id"));
-    if (HasBeenPulled(AnyFileSystem(), store_)) {
-      fmt::print(stderr, "Delete them in Mixpanel too, or the next pull may bring them back.\n");
-    }
     std::erase_if(users_, [&](const std::string& user) {
       return std::ranges::count(erased.ids, user) > 0 ||
              std::ranges::count(erased.ids, HashId(user, HashKey())) > 0;

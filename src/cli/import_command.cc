@@ -17,6 +17,10 @@ class ImportCommand : public Command {
     DeclareImportFlags(flags, options_);
     flags.Switch("--as-is", "Leave out the --drop and --hash that the store remembers",
                  options_.as_is);
+    flags.Switch("--restore-forgotten", "Also import what quern forget has erased",
+                 options_.restore_forgotten);
+    flags.Switch("--whole-days", "Let a smaller table of Google Analytics replace a day",
+                 options_.whole_days);
     DeclareWriterFlags(flags, options_.memory, options_.threads);
   }
 

@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "base/units.h"
 #include "ingest/file_stage.h"
+#include "ingest/forgotten.h"
 #include "ingest/input_files.h"
 #include "ingest/load.h"
 #include "ingest/privacy.h"
@@ -110,7 +111,7 @@ class Importer {
                        : static_cast<unsigned>((threads * file.size - 1) / total_size_ + 1),
         [this](uint64_t rows) { reporter_.Add(rows, 0); }};
     std::vector<StagedFile> staged;
-    std::string name = file.name();
+    std::string name = file.name;
     const InputReaders readers = {[&](const std::string& entry, ByteStream& content) {
                                     name = entry;
                                     staged.emplace_back(StageText(content, setup)).name = entry;
@@ -120,7 +121,7 @@ class Importer {
                                     staged.emplace_back(StageParquet(content, setup)).name = entry;
                                   },
                                   [this](uint64_t bytes) { reporter_.Add(0, bytes); }};
-    Blaming(name, [&] { ReadInput(directory_, file, readers); });
+    Blaming(name, [&] { ReadInput(directory_.fs(), file, readers); });
     return staged;
   }
 
@@ -152,6 +153,8 @@ class Importer {
     ++summary_.files;
     summary_.rows += file.rows;
     summary_.rejected += file.rejected;
+    summary_.forgotten += file.facts.forgotten_rows;
+    if (!file.facts.table_days.empty() && IsNamedAsPart(file.name)) has_parts_ = true;
     facts_.Merge(std::move(file.facts));
   }
 
@@ -207,12 +210,18 @@ class Importer {
   void Commit(const TimeZone& zone) {
     StoreWriter writer(directory_);
     Transaction transaction(writer, Transaction::Kind::kManifest, zone.name());
+    if (options_.forgotten && *options_.forgotten != ForgottenUsers(directory_)) {
+      throw Error(ErrorCode::kIo, "users were forgotten while this was read. Import it again");
+    }
     const auto merge_ids =
         options_.merge_ids || stored_zone_ ? options_.merge_ids : facts_.merge_ids;
     if (merge_ids) transaction.SetMergeIds(*merge_ids);
     AddTraits(transaction, zone);
-    const LoadResult loaded = Load(transaction, std::move(batches_), spill_,
-                                   {resources_, /*live=*/false, poll_, facts_.table_days});
+    const TableDays days = {facts_.table_days, options_.whole_days ? TableDays::kWhole
+                                               : has_parts_        ? TableDays::kParts
+                                                                   : TableDays::kUnknown};
+    const LoadResult loaded =
+        Load(transaction, std::move(batches_), spill_, {resources_, /*live=*/false, poll_, days});
     poll_();
     PrivacyRules(directory_.fs(), directory_.path()).Remember(options_);
     transaction.Commit();
@@ -256,6 +265,7 @@ class Importer {
   std::vector<StagedBatch> batches_;
   std::vector<StagedFile> staged_;
   InputFacts facts_;
+  bool has_parts_ = false;
   ImportSummary summary_;
 };
 
@@ -272,7 +282,11 @@ ImportSummary Import(FileSystem& fs, const std::string& directory,
     rules.RequireHashes(options);
     rules.Apply(completed);
   }
+  if (!options.restore_forgotten) {
+    completed.forgotten = std::make_shared<ForgottenUsers>(StoreDirectory(fs, directory));
+  }
   std::vector<ImportFile> files = ListInputs(fs, paths);
+  for (ImportFile& file : files) file.name = options.input_name.value_or(file.name);
   const bool existed = fs.Status(directory).has_value();
   try {
     return Importer({fs, directory}, std::move(files), completed).Run();

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,8 @@
 #include "base/file_system.h"
 
 namespace quern {
+
+class ForgottenUsers;
 
 // What a time means when its text names no offset.
 enum class TimeBasis : uint8_t {
@@ -60,6 +63,11 @@ struct ImportOptions {
   std::vector<std::string> hash;
   std::string hash_key;
   bool as_is = false;  // Leaves out what the store remembers of those. See privacy.h.
+  // Whose old rows to leave out. Import takes the store's, unless `restore_forgotten` is set.
+  std::shared_ptr<const ForgottenUsers> forgotten;
+  bool restore_forgotten = false;
+  bool whole_days = false;                // Whether each daily table comes whole. See table_days.h.
+  std::optional<std::string> input_name;  // For messages, in place of the paths.
 
   uint64_t memory = 0;   // Bytes. 0 means a quarter of the machine's.
   unsigned threads = 0;  // 0 means one for each core.
@@ -75,7 +83,8 @@ struct ImportSummary {
   uint64_t profiles = 0;    // New or changed.
   uint64_t duplicates = 0;  // Rows that repeat or replace another.
   uint64_t rejected = 0;
-  uint64_t links = 0;  // Ids newly joined to another.
+  uint64_t forgotten = 0;  // Rows of users who have been erased.
+  uint64_t links = 0;      // Ids newly joined to another.
 
   // Of the events read, in shifted milliseconds.
   std::optional<int64_t> first_time;

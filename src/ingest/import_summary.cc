@@ -11,9 +11,10 @@
 namespace quern {
 
 void ImportSummary::Add(const ImportSummary& later) {
-  for (const auto count : {&ImportSummary::files, &ImportSummary::rows, &ImportSummary::events,
-                           &ImportSummary::profiles, &ImportSummary::duplicates,
-                           &ImportSummary::rejected, &ImportSummary::links}) {
+  for (const auto count :
+       {&ImportSummary::files, &ImportSummary::rows, &ImportSummary::events,
+        &ImportSummary::profiles, &ImportSummary::duplicates, &ImportSummary::rejected,
+        &ImportSummary::forgotten, &ImportSummary::links}) {
     this->*count += later.*count;
   }
   if (!first_time || (later.first_time && later.first_time < first_time)) {
@@ -37,9 +38,13 @@ std::string ImportSummary::Text() const {
   std::string text = fmt::format(
       "Read {} from {}: {} kept, {}, {} rejected.\nStored {} and {}. {} merged by identity "
       "links.\n",
-      Counted(rows, "row"), Counted(files, "file"), FormatCount(rows - duplicates - rejected),
-      Counted(duplicates, "duplicate"), FormatCount(rejected), Counted(events, "new event"),
+      Counted(rows, "row"), Counted(files, "file"),
+      FormatCount(rows - duplicates - rejected - forgotten), Counted(duplicates, "duplicate"),
+      FormatCount(rejected), Counted(events, "new event"),
       Counted(profiles, "new or changed profile"), Counted(links, "user"));
+  if (forgotten > 0) {
+    text += fmt::format("Left out {} of forgotten users.\n", Counted(forgotten, "row"));
+  }
   if (first_time && last_time) {
     text += fmt::format("The events run from {} to {} ({}).\n", FormatDateTime(*first_time),
                         FormatDateTime(*last_time), timezone);

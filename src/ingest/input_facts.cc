@@ -19,6 +19,7 @@ void InputFacts::Merge(InputFacts later) {
   has_plain_ids |= later.has_plain_ids;
   has_user_column |= later.has_user_column;
   lacks_user_column |= later.lacks_user_column;
+  forgotten_rows += later.forgotten_rows;
   scrubbed.merge(later.scrubbed);
   for (const auto& [day, events] : later.table_days) table_days[day] += events;
   for (auto& [id, some] : later.traits) {

@@ -42,6 +42,7 @@ struct InputFacts {
   // Whether some of a vendor's events have the column that --user names, and some do not.
   bool has_user_column = false;
   bool lacks_user_column = false;
+  uint64_t forgotten_rows = 0;
   std::set<std::string> scrubbed;           // The values of --drop and --hash that named something.
   std::map<TableDay, uint64_t> table_days;  // With the number of events.
   std::unordered_map<std::string, std::vector<Trait>> traits;

@@ -1,12 +1,12 @@
 #include "ingest/input_files.h"
 
 #include <algorithm>
-#include <random>
 
 #include "base/error.h"
+#include "base/process.h"
+#include "base/unnamed_file.h"
 #include "formats/parquet.h"
 #include "formats/unpack.h"
-#include "store/transaction.h"
 
 namespace quern {
 namespace {
@@ -16,7 +16,8 @@ constexpr size_t kHeadSize = 64;
 void AddFiles(FileSystem& fs, const std::string& path, std::vector<ImportFile>& files) {
   const std::optional<FileStatus> status = path == "-" ? FileStatus() : fs.Status(path);
   if (!status) throw Error(ErrorCode::kBadInput, "there is no file or folder {}", path);
-  if (!status->directory) return files.push_back({path, status->size});
+  if (!status->directory)
+    return files.push_back({path, path == "-" ? "standard input" : path, status->size});
   const std::vector<std::string> names = fs.List(path);
   if (std::ranges::any_of(names, [](const auto& name) { return name.ends_with(".manifest"); })) {
     return;
@@ -47,16 +48,11 @@ std::string ReadUpTo(ByteStream& input, size_t size) {
   return bytes;
 }
 
-// The file loses its name as soon as it is mapped.
-std::unique_ptr<MappedFile> Spool(const StoreDirectory& directory, std::string bytes,
-                                  ByteStream& rest) {
-  directory.fs().MakeDirectory(directory.path());
-  NewFiles scratch(directory);
-  const std::string path = fmt::format("{}/{:08x}.input", directory.path(), std::random_device()());
-  scratch.Own(path);
-  const std::unique_ptr<WritableFile> out = directory.fs().Create(path);
+std::unique_ptr<MappedFile> Spool(std::string bytes, ByteStream& rest) {
+  const UnnamedFile file(TemporaryFolder());
+  const std::unique_ptr<WritableFile> out = LocalFileSystem().Create(file.path());
   for (; !bytes.empty(); bytes = ReadUpTo(rest, 1 << 20)) out->Append(bytes);
-  return directory.fs().Map(path);
+  return LocalFileSystem().Map(file.path());
 }
 
 }  // namespace
@@ -72,11 +68,9 @@ std::vector<ImportFile> ListInputs(FileSystem& fs, const std::vector<std::string
   return files;
 }
 
-void ReadInput(const StoreDirectory& directory, const ImportFile& file,
-               const InputReaders& readers) {
-  FileSystem& fs = directory.fs();
+void ReadInput(FileSystem& fs, const ImportFile& file, const InputReaders& readers) {
   if (file.size > 0 && IsParquet(ReadUpTo(*fs.Open(file.path), kHeadSize))) {
-    readers.parquet(file.name(), fs.Map(file.path)->bytes());
+    readers.parquet(file.name, fs.Map(file.path)->bytes());
     return readers.on_bytes(file.size);
   }
   const std::unique_ptr<ByteStream> opened = fs.Open(file.path);
@@ -85,9 +79,9 @@ void ReadInput(const StoreDirectory& directory, const ImportFile& file,
     readers.on_bytes(count);
     return count;
   });
-  Unpack(counted, file.name(), [&](const std::string& name, ByteStream& content) {
+  Unpack(counted, file.name, [&](const std::string& name, ByteStream& content) {
     std::string head = ReadUpTo(content, kHeadSize);
-    if (IsParquet(head)) return readers.parquet(name, Spool(directory, head, content)->bytes());
+    if (IsParquet(head)) return readers.parquet(name, Spool(head, content)->bytes());
     CallbackStream whole([&](char* into, size_t size) {
       if (head.empty()) return content.Read(into, size);
       const size_t count = head.copy(into, size);

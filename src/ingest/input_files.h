@@ -7,15 +7,14 @@
 #include <string_view>
 #include <vector>
 
-#include "store/version.h"
+#include "base/file_system.h"
 
 namespace quern {
 
 struct ImportFile {
   std::string path;
+  std::string name;   // For messages.
   uint64_t size = 0;  // 0 for a pipe.
-
-  std::string name() const { return path == "-" ? "standard input" : path; }
 };
 
 // A folder gives its files in the order of their names, without hidden ones and without stores.
@@ -28,8 +27,7 @@ struct InputReaders {
   std::function<void(uint64_t)> on_bytes;  // Of the input as it is.
 };
 
-// Parquet is read from its end, so from a pipe or an archive it passes through the store's folder.
-void ReadInput(const StoreDirectory& directory, const ImportFile& file,
-               const InputReaders& readers);
+// Parquet is read from its end, so from a pipe or an archive it passes through a temporary file.
+void ReadInput(FileSystem& fs, const ImportFile& file, const InputReaders& readers);
 
 }  // namespace quern

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "ingest/background_compaction.h"
+#include "ingest/forgotten.h"
 #include "ingest/live_records.h"
 #include "ingest/load.h"
 #include "ingest/privacy.h"
@@ -36,7 +37,9 @@ class GroupWriter final : public LiveWriter {
   }
 
   WriteResult WriteEvents(std::string_view json, const WriteRules& rules) override {
-    RowCollector rows(Scrubbing());
+    ImportOptions options = Scrubbing();
+    options.forgotten = std::make_shared<ForgottenUsers>(writer_.directory());
+    RowCollector rows(options);
     WriteResult result = ReadLiveEvents(json, rules, rows);
     Submit({.batches = std::move(rows).Finish(spill_)});
     return result;

@@ -7,7 +7,6 @@
 #include "ingest/admission.h"
 #include "ingest/duplicates.h"
 #include "ingest/links.h"
-#include "ingest/table_days.h"
 
 namespace quern {
 namespace {
@@ -179,7 +178,7 @@ class Loader {
     options_.poll();
     outcome = {{},
                FindDuplicates(piece, transaction_.files(), transaction_.manifest(),
-                              {options_.live, !options_.table_days.empty()}),
+                              {options_.live, !options_.table_days.events.empty()}),
                piece.min_time(),
                piece.max_time()};
     piece.Drop(outcome.duplicates.dropped);

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "ingest/input_facts.h"
 #include "ingest/staged_batch.h"
+#include "ingest/table_days.h"
 #include "store/partition.h"
 #include "store/transaction.h"
 
@@ -18,7 +18,7 @@ struct LoadOptions {
   bool live = false;  // As in DuplicateRules.
   // Called now and then, from any thread. It may throw.
   std::function<void()> poll = [] {};
-  std::map<TableDay, uint64_t> table_days;  // As in ReplaceTableDays.
+  TableDays table_days;
 };
 
 // As in ImportSummary.

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "ingest/replace_file.h"
 #include "ingest/scrubber.h"
 
 namespace quern {
@@ -72,13 +73,9 @@ void PrivacyRules::Remember(const ImportOptions& options) {
   if (hash_.empty()) key_check_ = KeyCheck(options.hash_key);
   const bool drops_more = AddNames(options.drop, drop_);
   if (!AddNames(options.hash, hash_) && !drops_more) return;
-  const std::unique_ptr<WritableFile> out = fs_.Create(path_ + ".new");
-  out->Append(ToJson(Value::MakeObject({{"drop", ListOf(drop_)},
-                                        {"hash", ListOf(hash_)},
-                                        {"key_check", Value::String(key_check_)}})) +
-              '\n');
-  out->Sync();
-  fs_.Rename(path_ + ".new", path_);
+  const Value rules = Value::MakeObject(
+      {{"drop", ListOf(drop_)}, {"hash", ListOf(hash_)}, {"key_check", Value::String(key_check_)}});
+  ReplaceFile(fs_, path_, ToJson(rules) + '\n');
 }
 
 }  // namespace quern

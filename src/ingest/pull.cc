@@ -7,15 +7,15 @@
 #include "base/datetime.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "base/process.h"
 #include "base/units.h"
+#include "base/unnamed_file.h"
 #include "ingest/privacy.h"
-#include "store/transaction.h"
+#include "ingest/replace_file.h"
+#include "store/version.h"
 
 namespace quern {
 namespace {
-
-constexpr const char* kDownloadName = "/pull.download";
-constexpr const char* kLockName = "/pull.lock";
 
 int64_t WholeNumber(const Value& value) {
   return value.is(Value::Kind::kNumber) ? static_cast<int64_t>(value.number()) : 0;
@@ -70,18 +70,15 @@ class Puller {
         import_(std::move(import)),
         listener_(listener),
         state_path_(fmt::format("{}/pull-{}.json", directory.path(), options.account.project)),
-        download_(directory.path() + kDownloadName),
-        api_(options.account, fs_, download_, listener) {}
+        api_(options.account, fs_, download_.path(), listener) {}
 
   ImportSummary Run() && {
     if (!options_.no_events && !options_.from && !fs_.Status(state_path_)) ThrowNoStart();
     fs_.MakeDirectory(directory_.path());
-    const std::string lock_path = directory_.path() + kLockName;
+    const std::string lock_path = directory_.path() + "/pull.lock";
     fs_.Create(lock_path);
     const std::unique_ptr<FileLock> lock = fs_.Lock(lock_path, LockMode::kExclusiveIfFree);
     if (!lock) throw Error(ErrorCode::kIo, "another pull is writing to {}", directory_.path());
-    NewFiles scratch(directory_);
-    scratch.Own(download_);
     Resume();
     if (!options_.no_events) PullEvents();
     if (!options_.no_profiles) PullProfiles();
@@ -101,21 +98,13 @@ class Puller {
     PrivacyRules(fs_, directory_.path()).Apply(import_);
   }
 
-  void Save() const {
-    const std::unique_ptr<WritableFile> out = fs_.Create(state_path_ + ".new");
-    out->Append(state_.Json() + '\n');
-    out->Sync();
-    fs_.Rename(state_path_ + ".new", state_path_);
-  }
+  void Save() const { ReplaceFile(fs_, state_path_, state_.Json() + '\n'); }
 
   void Store(const std::string& what) {
-    try {
-      const ImportSummary added = Import(fs_, directory_.path(), {download_}, import_);
-      listener_.say(fmt::format("{}: {}", what, Counted(added.rows, "row")));
-      summary_.Add(added);
-    } catch (const Error& error) {
-      throw Error(error.code(), "{}: {}", what, error.what());
-    }
+    import_.input_name = what;
+    const ImportSummary added = Import(fs_, directory_.path(), {download_.path()}, import_);
+    listener_.say(fmt::format("{}: {}", what, Counted(added.rows, "row")));
+    summary_.Add(added);
   }
 
   bool IsDue(int64_t day, int64_t last) const {
@@ -152,7 +141,7 @@ class Puller {
         state_.page = 0;
         continue;
       }
-      const Value page = ParseJson(fs_.Map(download_)->bytes());
+      const Value page = ParseJson(fs_.Map(download_.path())->bytes());
       Store(fmt::format("Profiles, page {}", state_.page + 1));
       const Value results = page.Member("results");
       const int64_t count = results.is(Value::Kind::kArray) ? std::ssize(results.items()) : 0;
@@ -173,7 +162,7 @@ class Puller {
   ImportOptions import_;
   const PullListener& listener_;
   const std::string state_path_;
-  const std::string download_;
+  const UnnamedFile download_{TemporaryFolder()};  // It has what --drop and --hash are to hide.
   MixpanelApi api_;
   PullState state_;
   ImportSummary summary_;
@@ -189,16 +178,6 @@ ImportSummary Pull(FileSystem& fs, const std::string& directory, const PullOptio
                 "give the project's id, which is a number, with --project or $MIXPANEL_PROJECT_ID");
   }
   return Puller({fs, directory}, options, std::move(import), listener).Run();
-}
-
-bool HasBeenPulled(FileSystem& fs, const std::string& directory) {
-  return std::ranges::any_of(fs.List(directory),
-                             [](const std::string& name) { return name.starts_with("pull-"); });
-}
-
-void RemoveAbandonedDownload(FileSystem& fs, const std::string& directory) {
-  const auto lock = fs.Lock(directory + kLockName, LockMode::kExclusiveIfFree);
-  if (lock) fs.Remove(directory + kDownloadName);
 }
 
 }  // namespace quern

@@ -27,9 +27,4 @@ struct PullOptions {
 ImportSummary Pull(FileSystem& fs, const std::string& directory, const PullOptions& options,
                    ImportOptions import, const PullListener& listener);
 
-// Removes the raw data that a killed pull left in the store's folder.
-void RemoveAbandonedDownload(FileSystem& fs, const std::string& directory);
-
-bool HasBeenPulled(FileSystem& fs, const std::string& directory);
-
 }  // namespace quern

@@ -9,6 +9,7 @@
 
 #include "base/datetime.h"
 #include "base/json.h"
+#include "ingest/replace_file.h"
 
 namespace quern {
 namespace {
@@ -97,11 +98,7 @@ void EraseRejectedRows(const StoreDirectory& directory, std::span<const std::str
       });
       if (!theirs) kept.append(line) += '\n';
     }
-    if (kept.size() == old->bytes().size()) continue;
-    const std::unique_ptr<WritableFile> out = fs.Create(path + ".new");
-    out->Append(kept);
-    out->Sync();
-    fs.Rename(path + ".new", path);
+    if (kept.size() != old->bytes().size()) ReplaceFile(fs, path, kept);
   }
   fs.SyncDirectory(directory.path());
 }

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "formats/text_reader.h"
 #include "ingest/cell_json.h"
+#include "ingest/forgotten.h"
 #include "ingest/links.h"
 
 namespace quern {
@@ -21,7 +22,9 @@ bool IsDecimalId(std::string_view id) {
          id.find_first_not_of("0123456789", id[0] == '-' ? 1 : 0) == id.size() - 2;
 }
 
-RowCollector::RowCollector(const ImportOptions& options) : epoch_unit_(options.epoch_unit) {
+RowCollector::RowCollector(const ImportOptions& options)
+    : epoch_unit_(options.epoch_unit),
+      forgotten_(options.forgotten && !options.forgotten->empty() ? options.forgotten : nullptr) {
   if (!options.drop.empty() || !options.hash.empty()) scrubber_.emplace(options, facts_.scrubbed);
 }
 
@@ -55,13 +58,36 @@ void RowCollector::CountRow(std::string_view id) {
   facts_.has_plain_ids = facts_.has_plain_ids || (!id.empty() && !IsDecimalId(id));
 }
 
+bool RowCollector::IsForgotten(std::string_view id, int64_t time, bool wall_clock) const {
+  if (!forgotten_) return false;
+  const auto covers = [&](std::string_view text) {
+    return forgotten_->Covers(text, time, wall_clock);
+  };
+  return covers(id) || (IsDecimalId(id) && covers(id.substr(0, id.size() - 2))) ||
+         (scrubber_ && covers(scrubber_->LinkedId(id)));
+}
+
+bool RowCollector::IsForgotten(const NewRow& row) const {
+  // An old Mixpanel project's times are on the wall clock, but its processing times are not.
+  const Field* processed = FindField(row.properties, kProcessingTime);
+  if (processed != nullptr && processed->number > 0 && processed->number < 1e15 &&
+      IsForgotten(row.id, static_cast<int64_t>(processed->number), /*wall_clock=*/false)) {
+    return true;
+  }
+  const bool utc = row.time_kind == TimeKind::kInstant || row.time_kind == TimeKind::kUsuallyUtc;
+  return IsForgotten(row.id, row.time.milliseconds, !utc);
+}
+
 void RowCollector::Add(BatchBuilder& builder, const NewRow& row) {
+  NewRow scrubbed;
   if (scrubber_) {
-    NewRow scrubbed = row;
+    scrubbed = row;
     scrubber_->Scrub(scrubbed.id, row.id_column, scrubbed.properties);
-    builder.Add(scrubbed);
+  }
+  if (forgotten_ && IsForgotten(row)) {
+    ++facts_.forgotten_rows;
   } else {
-    builder.Add(row);
+    builder.Add(scrubber_ ? scrubbed : row);
   }
   CountRow(row.id);
 }
@@ -93,6 +119,8 @@ void RowCollector::Link(IdClaim::Kind kind, std::string_view from, std::string_v
       (from == to || IsPlaceholderId(from) || IsPlaceholderId(to))) {
     return;
   }
+  if (IsForgotten(from, time, /*wall_clock=*/false) || IsForgotten(to, time, /*wall_clock=*/false))
+    return;
   if (!scrubber_) return events_.Claim(kind, from, to, time);
   events_.Claim(kind, scrubber_->LinkedId(from), scrubber_->LinkedId(to), time);
 }
@@ -139,6 +167,10 @@ void RowCollector::AddProfile(std::string_view id, std::span<const Field> proper
 
 void RowCollector::AddTraits(std::string_view id, std::span<const Field> properties, int64_t time) {
   if (id.empty()) throw Error(ErrorCode::kBadInput, "the profile has no id");
+  if (IsForgotten(id, time, /*wall_clock=*/false)) {
+    ++facts_.forgotten_rows;
+    return CountRow(id);
+  }
   if (scrubber_) scrubber_->Scrub(id, "distinct_id", properties);
   BatchBuilder::CheckNames({.id = id, .properties = properties});
   for (const Field& field : properties) {

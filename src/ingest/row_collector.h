@@ -46,9 +46,12 @@ class RowCollector {
 
  private:
   void Add(BatchBuilder& builder, const NewRow& row);
+  bool IsForgotten(std::string_view id, int64_t time, bool wall_clock) const;
+  bool IsForgotten(const NewRow& row) const;
   void ReadLinks(const NewRow& event);
 
   const std::optional<EpochUnit> epoch_unit_;
+  const std::shared_ptr<const ForgottenUsers> forgotten_;  // Null if there are none.
   BatchBuilder events_{Table::kEvents};
   BatchBuilder people_{Table::kPeople};
   TimeEvidence evidence_;

@@ -47,21 +47,27 @@ RowsBySegment StoredRowsOf(Transaction& transaction, const TableDay& day, uint32
   return found;
 }
 
-// Google adds late events and seldom drops any, so a much smaller version is one file of several.
-void RequireWholeTable(const TableDay& day, uint64_t events, uint64_t stored) {
-  if (stored <= events + std::max<uint64_t>(100, stored / 10)) return;
+// Google adds late events and seldom drops any, so a smaller version may be one file of several.
+void RequireWholeTable(const TableDay& day, TableDays::Extent extent, uint64_t events,
+                       uint64_t stored) {
+  const uint64_t leeway = extent == TableDays::kParts ? 0 : std::max<uint64_t>(100, stored / 10);
+  if (extent == TableDays::kWhole || stored <= events + leeway) return;
   throw Error(ErrorCode::kBadInput,
               "this would replace the {} stored events of event_date {} with only {}. Import all "
-              "files of that day's new table together",
+              "files of that day's new table together. If these are all, add --whole-days",
               FormatCount(stored), day.date, FormatCount(events));
 }
 
 }  // namespace
 
-uint64_t ReplaceTableDays(Transaction& transaction, const std::map<TableDay, uint64_t>& days,
-                          uint32_t old_segments, const MetRows& met) {
+bool IsNamedAsPart(std::string_view file) {
+  return file.find("00000000", file.rfind('/') + 1) != std::string_view::npos;
+}
+
+uint64_t ReplaceTableDays(Transaction& transaction, const TableDays& days, uint32_t old_segments,
+                          const MetRows& met) {
   RowsBySegment stale;
-  for (const auto& [day, events] : days) {
+  for (const auto& [day, events] : days.events) {
     RowsBySegment stored = StoredRowsOf(transaction, day, old_segments);
     bool overlaps = false;
     uint64_t repeated = 0;
@@ -75,7 +81,7 @@ uint64_t ReplaceTableDays(Transaction& transaction, const std::map<TableDay, uin
       });
     }
     if (!overlaps || repeated == events) continue;
-    RequireWholeTable(day, events, before);
+    RequireWholeTable(day, days.extent, events, before);
     for (const auto& [segment, rows] : stored) {
       stale[segment].insert(stale[segment].end(), rows.begin(), rows.end());
     }

@@ -14,9 +14,20 @@
 
 namespace quern {
 
-// `days` has the number of events that the load read for each day, and `met` what they met in the
-// first `old_segments` segments. Returns how many stored events were removed.
-uint64_t ReplaceTableDays(Transaction& transaction, const std::map<TableDay, uint64_t>& days,
-                          uint32_t old_segments, const MetRows& met);
+struct TableDays {
+  // What is known of whether the input has all of each table.
+  enum Extent : uint8_t { kUnknown, kParts, kWhole };
+
+  std::map<TableDay, uint64_t> events;  // How many were read.
+  Extent extent = kUnknown;
+};
+
+// BigQuery numbers the files of one export with twelve digits.
+bool IsNamedAsPart(std::string_view file);
+
+// `met` is what the events met in the first `old_segments` segments. Returns how many stored events
+// were removed.
+uint64_t ReplaceTableDays(Transaction& transaction, const TableDays& days, uint32_t old_segments,
+                          const MetRows& met);
 
 }  // namespace quern

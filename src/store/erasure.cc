@@ -46,7 +46,7 @@ class Eraser {
         old_(Version::Require(directory)),
         rewrite_(std::move(rewrite)) {}
 
-  Erased Run(std::span<const std::string> ids) && {
+  Erased Run(std::span<const std::string> ids, const IdListener& before_erasing) && {
     TextList kept_ids = ChooseIds(ids);
     if (erased_.ids.empty()) return {};
     transaction_.StartAfresh();
@@ -55,6 +55,7 @@ class Eraser {
     rewrite_.order = transaction_.OrderUsers();
     CopyTable(Table::kEvents, erased_.events);
     CopyTable(Table::kPeople, erased_.profiles);
+    before_erasing(erased_.ids);
     transaction_.Commit();
     return std::move(erased_);
   }
@@ -138,13 +139,15 @@ class Eraser {
 }  // namespace
 
 Erased EraseUsers(const StoreDirectory& directory, std::span<const std::string> ids,
-                  const Resources& resources, const std::function<void()>& poll) {
+                  const Resources& resources, const std::function<void()>& poll,
+                  const IdListener& before_erasing) {
   Version::Require(directory);
   const std::unique_ptr<FileLock> lock = LockCompaction(directory, /*wait=*/true);
   StoreWriter writer(directory);
   Transaction transaction(writer, Transaction::Kind::kManifest);
   const auto new_file = [&]() -> BlobWriter& { return transaction.NewSegmentFile(); };
-  Erased erased = Eraser(directory, transaction, {resources, {}, new_file, poll}).Run(ids);
+  Erased erased =
+      Eraser(directory, transaction, {resources, {}, new_file, poll}).Run(ids, before_erasing);
   directory.RemoveEarlierStores(transaction.manifest());
   return erased;
 }

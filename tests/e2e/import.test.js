@@ -85,15 +85,6 @@ test("forget finds a hashed id, and fails for an unknown one", async () => {
   assert.equal((await run(["forget", "member-1"])).status, 1);
 });
 
-test("forget removes what a killed pull had downloaded", async () => {
-  const store = newFolder();
-  await quern(["import", "--store", store, sample("identity.jsonl")]);
-  fs.writeFileSync(path.join(store, "pull.lock"), "");
-  fs.copyFileSync(sample("identity.jsonl"), path.join(store, "pull.download"));
-  assert.equal((await quern(["forget", "--store", store, "member-1"])).status, 0);
-  assert.ok(!fs.existsSync(path.join(store, "pull.download")));
-});
-
 test("later imports and the server drop and hash what the first import did", async () => {
   const row = (day) => `event,user,time,email,ip\nbuy,a,2024-03-0${day},a@example.com,10.0.0.1\n`;
   const { cwd, run, succeed, query } = project({ "1.csv": row(1), "2.csv": row(2) });

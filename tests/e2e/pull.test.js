@@ -2,9 +2,11 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { once } from "node:events";
+import fs from "node:fs";
 import http from "node:http";
 import { text } from "node:stream/consumers";
 import { describe, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { URL, URLSearchParams } from "node:url";
 import { gzipSync } from "node:zlib";
 
@@ -46,6 +48,7 @@ async function mock(t, trouble = {}) {
   const cwd = newFolder();
   const url = `http://127.0.0.1:${server.address().port}`;
   return {
+    cwd,
     days,
     asked,
     keys: () => asked.splice(0).map(({ key }) => key),
@@ -81,6 +84,30 @@ describe("pull", { concurrency: true }, () => {
     assert.deepEqual(keys(), ["2024-03-02"]);
     assert.deepEqual(await query(NAMES), ["a", "b", "c", "late"]);
     assert.deepEqual(await query("Events().filter(e => e.properties.ip)"), []);
+  });
+
+  test("does not bring a forgotten user back", async (t) => {
+    const { cwd, pull, query } = await mock(t);
+    await pull(FROM);
+    assert.equal((await quern(["forget", "u"], { cwd })).status, 0);
+    assert.match((await pull([])).stderr, /Left out 4 rows of forgotten users/);
+    assert.deepEqual(await query("join(Events(), People()).map(r => r.distinct_id)"), ["v", "w"]);
+  });
+
+  test("has no named file of raw data that a kill could leave", async (t) => {
+    let texts;
+    const slow = async (response) => {
+      response.write(event("2024-03-02", "raw").repeat(1000));
+      await setTimeout(200);
+      texts = fs
+        .readdirSync(cwd, { recursive: true, withFileTypes: true })
+        .filter((entry) => entry.isFile())
+        .map((file) => fs.readFileSync(`${file.parentPath}/${file.name}`));
+      response.end();
+    };
+    const { cwd, pull } = await mock(t, { "2024-03-02": [slow] });
+    await pull([...FROM, "--no-profiles", "--drop", "ip"], { TMPDIR: cwd });
+    assert.ok(texts.length > 0 && !texts.some((bytes) => bytes.includes("192.0.2.1")));
   });
 
   test("does not call a property missing that only the events have", async (t) => {

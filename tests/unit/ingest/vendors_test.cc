@@ -2,9 +2,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "base/datetime.h"
+#include "ingest/forgotten.h"
 #include "ingest/rejected_rows.h"
 #include "ingest/store_export.h"
-#include "store/erasure.h"
 #include "store/verify.h"
 #include "unit/store/contents.h"
 
@@ -35,7 +36,7 @@ class VendorTest : public testing::Test {
     return all;
   }
   Erased Forget(const std::string& id) {
-    return EraseUsers({disk_, kStore}, {&id, 1}, {4 << 20, 1}, [] {});
+    return ForgetUsers({disk_, kStore}, {&id, 1}, {4 << 20, 1}, [] {});
   }
 
   FakeDisk disk_;
@@ -133,8 +134,13 @@ TEST_F(VendorTest, OnePartOfADailyTablesNewVersionIsRefused) {
   EXPECT_THAT(ErrorOf(ErrorCode::kBadInput, [&] { Add(events(200, 401)); }),
               HasSubstr("the 400 stored events"));
   EXPECT_EQ(Events(disk_).size(), 400);
+  EXPECT_THAT(ErrorOf(ErrorCode::kBadInput,
+                      [&] { Add(events(2, 401), {.input_name = "day-000000000000.json"}); }),
+              HasSubstr("with only 399"));
   Add(events(0, 401));
   EXPECT_EQ(Events(disk_).size(), 401);
+  Add(events(400, 402), {.whole_days = true});
+  EXPECT_EQ(Events(disk_).size(), 2);
 }
 
 TEST_F(VendorTest, Shopify) {
@@ -283,6 +289,43 @@ TEST_F(VendorTest, ForgettingLeavesNoTraceAndChangesNothingElse) {
   EXPECT_EQ(Add(Sample("mixed_types.jsonl")).events, 0);
 }
 
+TEST_F(VendorTest, AnImportBringsBackNothingOfAForgottenUser) {
+  const std::string theirs =
+      Sample("identity.jsonl") + RawEvent("bad-clock", "member-1", 4'000'000'000) +
+      R"({"$distinct_id":"member-1","$properties":{"city":"their-town"}})"
+      "\n"
+      R"({"distinct_id":"another","resolved_distinct_id":"member-1"})"
+      "\n"
+      R"({"type":"identify","userId":"member-1","anonymousId":"x","messageId":"m",)"
+      R"("timestamp":"2024-01-01T00:00:00Z","traits":{"pet":"their-cat"}})";
+  Add(theirs);
+  Forget("member-1");
+  EXPECT_EQ(Add(theirs).forgotten, 6);
+  EXPECT_THAT(Heads(Events(disk_), 2), ElementsAre("$device:d2 land"));
+  for (const char* text : {"member-1", "device:d1", "another", "their-"}) {
+    EXPECT_THAT(AllBytes(), Not(HasSubstr(text)));
+  }
+  EXPECT_EQ(Add(theirs, {.restore_forgotten = true}).events, 4);
+}
+
+TEST_F(VendorTest, WhatAForgottenUserDoesLaterIsKept) {
+  Add("user,event,time\n17850.0,old,2024-03-01\n", {.timezone = "Asia/Tokyo"});
+  Forget("17850");
+  const auto row = [](std::string_view name, int64_t hours) {
+    return fmt::format("17850.0,{},{}\n", name, FormatDateTime(CurrentTime() + hours * kHourMs));
+  };
+  Add("user,event,time\n" + row("before", 8) + row("after", 10));
+  EXPECT_THAT(Heads(Events(disk_), 2), ElementsAre("17850 after"));
+}
+
+TEST_F(VendorTest, AUserOfAHashedColumnStaysForgotten) {
+  const std::string text = "email,event,time\na@example.com,buy,2024-03-01\n";
+  Add(text, {.hash = {"email"}});
+  Forget(Heads(Events(disk_), 1)[0]);
+  EXPECT_EQ(Add(text, {.hash = {"email"}}).forgotten, 1);
+  EXPECT_THAT(Events(disk_), IsEmpty());
+}
+
 TEST_F(VendorTest, APowerCutWhileForgettingKeepsEveryoneElse) {
   Add(Sample("identity.jsonl"));
   std::mt19937 random(1);
@@ -292,8 +335,9 @@ TEST_F(VendorTest, APowerCutWhileForgettingKeepsEveryoneElse) {
   disk_.before_step = nullptr;
   for (const std::unique_ptr<FakeDisk>& cut : cuts) {
     EXPECT_THAT(Events(*cut).size(), testing::AnyOf(1, 4));
-    EraseUsers({*cut, kStore}, Lines{"member-1"}, {4 << 20, 1}, [] {});
+    ForgetUsers({*cut, kStore}, Lines{"member-1"}, {4 << 20, 1}, [] {});
     EXPECT_THAT(Heads(Events(*cut), 2), ElementsAre("$device:d2 land"));
+    EXPECT_EQ(ImportTexts(*cut, {Sample("identity.jsonl")}).forgotten, 3);
     for (const auto& [path, bytes] : cut->Files(kStore))
       EXPECT_THAT(bytes, Not(HasSubstr("member")));
   }
