@@ -27,8 +27,20 @@ struct Members {
 Members MembersOf(const StoredRows& rows, Table table, Indexes columns) {
   const StoredSnapshot& snapshot = rows.snapshot();
   Members members = {std::vector<std::string>(rows.size()), std::vector<std::string>(rows.size())};
-  for (const Cells& cells : rows.stored().ReadCells(columns)) {
-    const std::string& name = snapshot.manifest().columns(table)[cells.column].info.name;
+  const std::vector<StoredColumn>& stored = snapshot.manifest().columns(table);
+  const std::vector<Cells> all = rows.stored().ReadCells(columns);
+  // Growing a row's text by steps would cost more than writing it.
+  constexpr size_t kUsualValueBytes = 16;
+  std::vector<size_t> sizes(rows.size());
+  for (const Cells& cells : all) {
+    const size_t each = stored[cells.column].info.name.size() + kUsualValueBytes;
+    for (size_t cell = 0; cell < cells.size(); ++cell) {
+      sizes[cells.row(cell)] += each + cells.text(cell).size();
+    }
+  }
+  for (size_t row = 0; row < rows.size(); ++row) members.properties[row].reserve(sizes[row]);
+  for (const Cells& cells : all) {
+    const std::string& name = stored[cells.column].info.name;
     std::vector<std::string>& out =
         table == Table::kEvents && IsReservedProperty(name) ? members.reserved : members.properties;
     const std::string key = ',' + ToJson(Value::String(name)) + ':';
