@@ -3,30 +3,12 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "files/text_files.h"
+#include "formats/json_scan.h"
 
 namespace quern {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
-
-// Where the value that starts at `at` ends, or kNone.
-size_t ValueEnd(std::string_view text, size_t at) {
-  if (text[at] != '{' && text[at] != '[' && text[at] != '"') {
-    return text.find_first_of(" \t\r\n,]", at + 1);
-  }
-  for (size_t depth = 0; at < text.size(); ++at) {
-    const char byte = text[at];
-    if (byte == '"') {
-      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
-    } else if (byte == '{' || byte == '[') {
-      ++depth;
-    } else if (byte == '}' || byte == ']') {
-      --depth;
-    }
-    if (depth == 0) return at < text.size() ? at + 1 : kNone;
-  }
-  return kNone;
-}
 
 }  // namespace
 
@@ -35,7 +17,7 @@ JsonItems::JsonItems(std::string_view head, bool prefer_lines) {
   if (!head.starts_with('{') && !head.starts_with('[')) return;
   const std::string_view line = Trim(head.substr(0, head.find('\n')));
   const bool alone = line.size() == head.size();
-  const size_t end = ValueEnd(line, 0);
+  const size_t end = JsonValueEnd(line, 0);
   if (head.starts_with('[')) {
     if (alone ? !prefer_lines : end == kNone) form_ = Form::kArray;
   } else if (end == kNone) {
@@ -57,7 +39,7 @@ size_t JsonItems::Cut(std::string_view text, bool last) {
       ++at;
       continue;
     }
-    const size_t end = ValueEnd(text, at);
+    const size_t end = JsonValueEnd(text, at);
     if (end == kNone && !last) return at;
     at += items_.emplace_back(text.substr(at, end - at)).size();
   }
@@ -83,7 +65,7 @@ bool StartsLikeJson(std::string_view head) {
   if (!head.starts_with('{') && !head.starts_with('[')) return false;
   const std::string_view next = Trim(head.substr(1));
   if (next.starts_with(head[0] == '{' ? '"' : '{')) return true;
-  const size_t end = ValueEnd(head, 0);
+  const size_t end = JsonValueEnd(head, 0);
   if (end == kNone) return head[0] == '[' && next.find_first_of("[\"-0123456789") == 0;
   const std::string_view after = head.substr(end, head.find('\n', end) - end);
   try {

@@ -1,15 +1,13 @@
 #include "formats/json_reader.h"
 
-#include <emmintrin.h>
 #include <simdjson.h>
 
-#include <array>
-#include <bit>
 #include <deque>
 
 #include "base/error.h"
 #include "base/json.h"
 #include "formats/flat_json.h"
+#include "formats/json_scan.h"
 
 namespace quern {
 namespace {
@@ -18,44 +16,6 @@ namespace ondemand = simdjson::ondemand;
 
 static_assert(TextReader::kPadding >= simdjson::SIMDJSON_PADDING);
 constexpr size_t kNone = std::string_view::npos;
-
-// A bit for each of 64 bytes that is a quote, a backslash or a brace.
-uint64_t MarkSpecial(const char* bytes) {
-  uint64_t marks = 0;
-  for (int at = 0; at < 64; at += 16) {
-    const __m128i some = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes + at));
-    const auto is = [&](char wanted) { return _mm_cmpeq_epi8(some, _mm_set1_epi8(wanted)); };
-    marks |= static_cast<uint64_t>(_mm_movemask_epi8(is('"') | is('\\') | is('{') | is('}'))) << at;
-  }
-  return marks;
-}
-
-// Where the object that starts at `at` ends, or kNone. Whether it is valid is the parser's affair.
-size_t ObjectEnd(std::string_view text, size_t at) {
-  bool quoted = false;
-  size_t escaped = kNone;
-  for (size_t depth = 0; at < text.size(); at += 64) {
-    std::array<char, 64> last{};
-    const bool whole = text.size() - at >= last.size();
-    if (!whole) text.copy(last.data(), last.size(), at);
-    for (uint64_t marks = MarkSpecial(whole ? &text[at] : last.data()); marks != 0;
-         marks &= marks - 1) {
-      const size_t place = at + std::countr_zero(marks);
-      const char mark = text[place];
-      if (place == escaped) continue;
-      if (mark == '"') {
-        quoted = !quoted;
-      } else if (quoted) {
-        if (mark == '\\') escaped = place + 1;
-      } else if (mark == '{') {
-        ++depth;
-      } else if (mark == '}' && --depth == 0) {
-        return place + 1;
-      }
-    }
-  }
-  return kNone;
-}
 
 [[noreturn]] void ThrowMalformed(std::string_view json, const simdjson::simdjson_error& error) {
   if (error.error() == simdjson::UTF8_ERROR) ThrowNotUtf8();
@@ -76,7 +36,7 @@ size_t ScanItems(std::string_view text, int& open_arrays, Use use) {
       open_arrays += text[at++] == '[' ? 1 : -1;
       continue;
     }
-    const size_t end = text[at] == '{' ? ObjectEnd(text, at) : text.find('\n', at);
+    const size_t end = text[at] == '{' ? JsonValueEnd(text, at) : text.find('\n', at);
     if (end == kNone) return at;
     use(text.substr(at, end - at));
     at = end;
@@ -145,7 +105,7 @@ std::unique_ptr<TextFormat> DetectJson(std::string_view head) {
   const std::string_view line = head.substr(0, head.find('\n'));
   const bool second_is_object = head.substr(line.size()).starts_with("\n{\"");
   if (!head.starts_with('{')) return second_is_object ? std::make_unique<JsonLines>() : nullptr;
-  const size_t end = ObjectEnd(line, 0);
+  const size_t end = JsonValueEnd(line, 0);
   const bool lines = end == kNone ? second_is_object : line.find('{', end) == kNone;
   if (lines) return std::make_unique<JsonLines>();
   return std::make_unique<JsonDocuments>();

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <span>
@@ -36,6 +37,7 @@ class Scanner {
   explicit Scanner(std::string_view text) : rest_(text) {}
 
   bool done() const { return rest_.empty(); }
+  std::string_view rest() const { return rest_; }
 
   // Returns the character taken, or 0.
   char Take(std::string_view any) {
@@ -54,11 +56,15 @@ class Scanner {
     rest_.remove_prefix(word.size());
     return true;
   }
-  // The number, from 1, of a name written in full or by its first three letters. Otherwise 0.
+  bool TakeAnyWord(std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [this](std::string_view word) { return TakeWord(word); });
+  }
+  // The number, from 1, of a name in full or cut to three or four letters. Otherwise 0.
   int TakeName(std::span<const std::string_view> names) {
     if (done() || !absl::ascii_isalpha(rest_[0])) return 0;
     for (size_t i = 0; i < names.size(); ++i) {
-      if (TakeWord(names[i]) || TakeWord(names[i].substr(0, 3))) return static_cast<int>(i) + 1;
+      if (TakeAnyWord({names[i], names[i].substr(0, 4), names[i].substr(0, 3)}))
+        return static_cast<int>(i) + 1;
     }
     return 0;
   }
@@ -138,6 +144,8 @@ std::optional<ParsedTime> ParseDay(Scanner& in) {
       parts[i] = {month, 2};
     } else {
       parts[i] = in.TakeNumber(i == 0 || (i == 2 && parts[0].digits < 4) ? 4 : 2);
+      if (!in.done() && static_cast<uint8_t>(in.rest()[0]) > 'T')
+        in.TakeAnyWord({"st", "nd", "rd", "th", "年", "月", "日"});
     }
     if (parts[i].digits == 0) return {};
   }
@@ -169,21 +177,26 @@ bool AddTimeOfDay(Scanner& in, ParsedTime& time) {
   const int64_t fraction = in.TakeFraction();
   in.Skip(" ");
   in.TakeWord("\u202F");
-  if (const bool pm = in.TakeWord("pm"); pm || in.TakeWord("am")) {
-    if (hour.value > 12) return false;
+  const bool pm = !in.done() && in.TakeAnyWord({"pm", "p.m."});
+  const bool twelve_hours = pm || (!in.done() && in.TakeAnyWord({"am", "a.m."}));
+  if (twelve_hours) {
+    if (hour.digits == 0 || hour.value > 12) return false;
     hour.value = hour.value % 12 + (pm ? 12 : 0);
   }
   time.milliseconds +=
       ((hour.value * 60 + minute.value) * 60 + second.value) * 1000 + fraction / 1'000'000;
   time.nanoseconds = fraction % 1'000'000;
-  return minute.digits == 2 && hour.value < 24 && minute.value < 60 && second.value <= 60;
+  return (minute.digits == 2 || (twelve_hours && minute.digits == 0)) && hour.value < 24 &&
+         minute.value < 60 && second.value <= 60;
 }
 
-bool ApplyOffset(Scanner& in, ParsedTime& time) {
+bool ApplyOffset(Scanner& in, std::optional<bool> day_first, ParsedTime& time) {
   in.Skip(" ");
   if (in.done()) return true;
-  // Which day it is must be known before the offset can move it.
-  if (time.form == Form::kEitherWay) return false;
+  if (time.form == Form::kEitherWay) {
+    if (!day_first) return false;
+    if (*day_first) time.milliseconds = SwapDayAndMonth(time.milliseconds);
+  }
   time.form = Form::kInstant;
   if (in.TakeWord("z") || in.TakeWord("utc") || in.TakeWord("gmt")) in.Skip(" ");
   if (in.done()) return true;
@@ -192,22 +205,26 @@ bool ApplyOffset(Scanner& in, ParsedTime& time) {
   in.Take(":");
   const Scanner::Number minutes = in.TakeNumber(2);
   time.milliseconds -= (sign == '-' ? -1 : 1) * (hours.value * 60 + minutes.value) * 60'000;
-  return sign != 0 && hours.digits > 0 && hours.value < 24 && minutes.value < 60 && in.done();
+  // JavaScript adds the zone's name in brackets.
+  const bool ends = in.done() || (in.rest().starts_with(" (") && in.rest().ends_with(')'));
+  return sign != 0 && hours.digits > 0 && hours.value < 24 && minutes.value < 60 && ends;
 }
 
-std::optional<ParsedTime> ParseCalendar(Scanner in) {
+std::optional<ParsedTime> ParseCalendar(Scanner in, std::optional<bool> day_first) {
   std::optional<ParsedTime> time = ParseDay(in);
   if (!time || in.done()) return time;
-  in.Skip("Tt ,");
-  return AddTimeOfDay(in, *time) && ApplyOffset(in, *time) ? time : std::nullopt;
+  in.Skip("Tt ,:");
+  in.TakeWord("at ");
+  return AddTimeOfDay(in, *time) && ApplyOffset(in, day_first, *time) ? time : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<ParsedTime> ParseTime(std::string_view text, std::optional<int> epoch_digits) {
+std::optional<ParsedTime> ParseTime(std::string_view text, std::optional<int> epoch_digits,
+                                    std::optional<bool> day_first) {
   const Scanner in(Trim(text));
   std::optional<ParsedTime> time = ParseEpoch(in, epoch_digits);
-  if (!time) time = ParseCalendar(in);
+  if (!time) time = ParseCalendar(in, day_first);
   return time && time->milliseconds >= kEarliest && time->milliseconds <= kLatest ? time
                                                                                   : std::nullopt;
 }

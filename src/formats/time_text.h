@@ -24,8 +24,10 @@ struct ParsedTime {
 };
 
 // Takes a time from year 1 to 9999. A number counts from 1970, in the unit that `epoch_digits`
-// gives or else that its size suggests, unless it is a date written YYYYMMDD.
-std::optional<ParsedTime> ParseTime(std::string_view text, std::optional<int> epoch_digits);
+// gives or else that its size suggests, unless it is a date written YYYYMMDD. A time that has an
+// offset cannot wait to learn the order of its day and month, so it may need `day_first`.
+std::optional<ParsedTime> ParseTime(std::string_view text, std::optional<int> epoch_digits,
+                                    std::optional<bool> day_first = {});
 
 // The other reading of a kEitherWay time.
 int64_t SwapDayAndMonth(int64_t milliseconds);

@@ -6,9 +6,9 @@
 #include "base/bytes.h"
 #include "base/datetime.h"
 #include "ingest/rejected_rows.h"
-#include "ingest/replace_file.h"
 #include "ingest/time_zone.h"
 #include "store/hash.h"
+#include "store/small_file.h"
 
 namespace quern {
 namespace {
@@ -21,14 +21,13 @@ ForgottenUsers::ForgottenUsers(const StoreDirectory& directory) {
   const std::string path = PathIn(directory);
   if (!directory.fs().Status(path)) return;
   const std::unique_ptr<MappedFile> file = directory.fs().Map(path);
-  const std::string_view bytes = file->bytes();
-  if (bytes.size() < sizeof(uint64_t) ||
-      Decode<uint64_t>(bytes) != HashBytes(bytes.substr(sizeof(uint64_t)))) {
+  const std::optional<std::string_view> bytes = WithoutChecksum(file->bytes());
+  if (!bytes) {
     throw Error(ErrorCode::kCorrupt,
                 "{} is damaged. Restore it, or remove it to let erased users be imported again",
                 path);
   }
-  list_ = Decode<List>(bytes.substr(sizeof(uint64_t)));
+  list_ = Decode<List>(*bytes);
 }
 
 bool ForgottenUsers::Covers(std::string_view id, int64_t time, bool wall_clock) const {
@@ -50,8 +49,7 @@ void ForgottenUsers::Add(const StoreDirectory& directory, std::span<const std::s
     list_.hashes.push_back(hash);
     list_.times.push_back(time);
   }
-  const std::string bytes = Encode(list_);
-  ReplaceFile(directory.fs(), PathIn(directory), Encode(HashBytes(bytes)) + bytes);
+  ReplaceFile(directory.fs(), PathIn(directory), WithChecksum(Encode(list_)));
 }
 
 Erased ForgetUsers(const StoreDirectory& directory, std::span<const std::string> ids,

@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "ingest/replace_file.h"
 #include "ingest/scrubber.h"
+#include "store/small_file.h"
 
 namespace quern {
 namespace {

@@ -11,7 +11,7 @@
 #include "base/units.h"
 #include "base/unnamed_file.h"
 #include "ingest/privacy.h"
-#include "ingest/replace_file.h"
+#include "store/small_file.h"
 #include "store/version.h"
 
 namespace quern {

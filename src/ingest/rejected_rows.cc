@@ -9,7 +9,7 @@
 
 #include "base/datetime.h"
 #include "base/json.h"
-#include "ingest/replace_file.h"
+#include "store/small_file.h"
 
 namespace quern {
 namespace {

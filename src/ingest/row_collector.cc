@@ -25,6 +25,7 @@ bool IsDecimalId(std::string_view id) {
 RowCollector::RowCollector(const ImportOptions& options)
     : epoch_unit_(options.epoch_unit),
       forgotten_(options.forgotten && !options.forgotten->empty() ? options.forgotten : nullptr) {
+  if (options.date_order) day_first_ = options.date_order == DateOrder::kDayFirst;
   if (!options.drop.empty() || !options.hash.empty()) scrubber_.emplace(options, facts_.scrubbed);
 }
 
@@ -39,10 +40,16 @@ ParsedTime RowCollector::ReadTime(const Field* field) const {
   if (text.empty()) throw Error(ErrorCode::kBadInput, "the event has no time");
   const std::optional<int> digits =
       epoch_unit_ ? std::optional(3 * static_cast<int>(*epoch_unit_)) : std::nullopt;
-  std::optional<ParsedTime> time = ParseTime(text, digits);
+  std::optional<ParsedTime> time = ParseTime(text, digits, day_first_);
   // JSON may write 1.7092512e9. In a spreadsheet's 1.70925E+12, the last digits are lost.
   if (!time && field->is(Field::Kind::kNumber) && text.find('E') == std::string_view::npos) {
     time = ParseTime(fmt::format("{:.6f}", field->number), digits);
+  }
+  if (!time && ParseTime(text, digits, /*day_first=*/true)) {
+    throw Error(ErrorCode::kBadInput,
+                "\"{}\" in '{}' is ambiguous. Say which comes first, with --date-order dmy or "
+                "--date-order mdy",
+                Excerpt(text), field->name);
   }
   if (!time) {
     throw Error(ErrorCode::kBadInput,

@@ -51,6 +51,7 @@ class RowCollector {
   void ReadLinks(const NewRow& event);
 
   const std::optional<EpochUnit> epoch_unit_;
+  std::optional<bool> day_first_;
   const std::shared_ptr<const ForgottenUsers> forgotten_;  // Null if there are none.
   BatchBuilder events_{Table::kEvents};
   BatchBuilder people_{Table::kPeople};

@@ -6,20 +6,14 @@
 #include <set>
 
 #include "base/bytes.h"
-#include "store/hash.h"
 #include "store/log.h"
+#include "store/small_file.h"
 
 namespace quern {
 namespace {
 
 constexpr std::string_view kCurrent = "/current";
 constexpr std::string_view kNextCurrent = "/current.new";
-
-void WriteDurably(FileSystem& fs, const std::string& path, std::string_view bytes) {
-  const std::unique_ptr<WritableFile> file = fs.Create(path);
-  file->Append(bytes);
-  file->Sync();
-}
 
 // The number in the name of a manifest, log or data file.
 std::optional<uint64_t> FileNumber(std::string_view name) {
@@ -80,18 +74,14 @@ std::optional<uint64_t> StoreDirectory::CurrentGeneration() const {
 Manifest StoreDirectory::ReadManifest(uint64_t generation) const {
   const std::string path = ManifestPath(generation);
   const std::unique_ptr<MappedFile> file = fs_->Map(path);
-  const std::string_view bytes = file->bytes();
-  if (bytes.size() < sizeof(uint64_t) ||
-      Decode<uint64_t>(bytes) != HashBytes(bytes.substr(sizeof(uint64_t)), generation)) {
-    ThrowDamaged(path, "it fails its checksum");
-  }
-  return Decode<Manifest>(bytes.substr(sizeof(uint64_t)));
+  const std::optional<std::string_view> bytes = WithoutChecksum(file->bytes(), generation);
+  if (!bytes) ThrowDamaged(path, "it fails its checksum");
+  return Decode<Manifest>(*bytes);
 }
 
 void StoreDirectory::Prepare(const Manifest& manifest) const {
-  const std::string bytes = Encode(manifest);
   WriteDurably(*fs_, ManifestPath(manifest.generation),
-               Encode(HashBytes(bytes, manifest.generation)) + bytes);
+               WithChecksum(Encode(manifest), manifest.generation));
   WriteDurably(*fs_, BlobPath(manifest.generation), "");
   WriteDurably(
       *fs_, path_ + std::string(kNextCurrent),

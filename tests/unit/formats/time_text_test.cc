@@ -16,10 +16,11 @@ TEST(ParseTime, ReadsEachSpelling) {
         " 1710423000000000000 "}},
       {Form::kInstant,
        {"2024-03-14T13:30:00Z", "2024-03-14 13:30:00.000 UTC", "2024-03-14T19:00+05:30",
-        "2024-03-14 09:30:00 -0400", "Thu, 14 Mar 2024 13:30:00 GMT"}},
+        "2024-03-14 09:30:00 -0400", "Thu, 14 Mar 2024 13:30:00 GMT", "14/Mar/2024:06:30:00 -0700",
+        "Thu Mar 14 2024 14:30:00 GMT+0100 (Central European Standard Time)"}},
       {Form::kWallClock,
        {"2024-03-14 13:30", "2024/3/14 13:30:00", "20240314T133000", "March 14, 2024 1:30 PM",
-        "14-Mar-24 13:30"}},
+        "14-Mar-24 13:30", "Thur, March 14th, 2024 at 1:30 p.m.", "2024年3月14日 13:30"}},
       {Form::kDayFirst, {"14/03/2024 13:30", "14.03.2024 13:30:00"}},
       {Form::kMonthFirst, {"3/14/24 1:30:00 pm"}}};
   for (const auto& [form, texts] : spellings) {
@@ -50,6 +51,13 @@ TEST(ParseTime, LeavesDayAndMonthOpen) {
   EXPECT_EQ(time.form, Form::kEitherWay);
   EXPECT_EQ(time.milliseconds, 86'460'000);
   EXPECT_EQ(SwapDayAndMonth(time.milliseconds), 31 * int64_t{86'400'000} + 60'000);
+}
+
+TEST(ParseTime, NeedsTheOrderOfDayAndMonthBesideAnOffset) {
+  const char* const text = "1/2/1970 1 AM +01:00";
+  EXPECT_FALSE(ParseTime(text, {}));
+  EXPECT_EQ(ParseTime(text, {}, /*day_first=*/false).value().milliseconds, 86'400'000);
+  EXPECT_EQ(ParseTime(text, {}, /*day_first=*/true).value().milliseconds, 31 * int64_t{86'400'000});
 }
 
 TEST(ParseTime, RefusesWhatIsNoTime) {
