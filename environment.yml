@@ -18,6 +18,7 @@ dependencies:
   - aws-sdk-cpp=1.11
   - zstd=1.5
   - zlib=1.3
+  - zlib-ng=2.3
   - cpp-httplib=0.43
   - openssl=3
   - cli11=2.7

@@ -33,7 +33,7 @@ def parser() -> argparse.ArgumentParser:
     result = argparse.ArgumentParser(
         prog="./dev bench",
         description="Times Quern beside its peers, compares answers, and prints Markdown tables.",
-        epilog="modes:\n" + "\n".join(f"  {name:9}{mode.__doc__}" for name, mode in MODES.items()),
+        epilog="modes:\n" + "\n".join(f"  {name:15}{mode.__doc__}" for name, mode in MODES.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = result.add_argument

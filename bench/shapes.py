@@ -22,7 +22,7 @@ from bench.settings import Settings
 from bench.shape_data import SHAPES, Log
 
 DEFAULT_ROWS = 1_000_000
-MOST_SECONDS = 120
+MOST_SECONDS = 300
 SCRIPTS = {path.stem: path for path in sorted((SOURCES / "shape_queries").glob("*.js"))}
 SUM_OF_FILE = """function main() {
   return quern.files(params.path).groupBy(["country"], mixpanel.reducer.sum("amount"));

@@ -8,14 +8,15 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "formats/gzip.h"
 
 namespace quern {
 namespace {
 
 class Archive final : public ByteStream {
  public:
-  Archive(ByteStream& input, bool may_be_zip) : input_(input) {
-    archive_read_support_filter_gzip(archive_.get());
+  Archive(ByteStream& input, bool may_be_zip) : input_(WithoutGzip(input)) {
+    archive_read_support_filter_gzip(archive_.get());  // For a file that was packed twice.
     archive_read_support_filter_zstd(archive_.get());
     archive_read_support_filter_bzip2(archive_.get());
     archive_read_support_filter_xz(archive_.get());
@@ -39,7 +40,7 @@ class Archive final : public ByteStream {
     if (ended_) return 0;
     // A file that is not packed needs no copy, once the bytes that the library has seen are out.
     if (archive_filter_count(archive_.get()) == 1 && !is_zip()) {
-      if (given_ == fed_) return input_.Read(into, size);
+      if (given_ == fed_) return input_->Read(into, size);
       size = std::min<uint64_t>(size, fed_ - given_);
     }
     const size_t count = Require(archive_read_data(archive_.get(), into, size));
@@ -52,7 +53,7 @@ class Archive final : public ByteStream {
     auto& self = *static_cast<Archive*>(data);
     *block = self.block_.data();
     try {
-      const size_t count = self.input_.Read(self.block_.data(), self.block_.size());
+      const size_t count = self.input_->Read(self.block_.data(), self.block_.size());
       self.fed_ += count;
       return static_cast<la_ssize_t>(count);
     } catch (...) {
@@ -64,12 +65,10 @@ class Archive final : public ByteStream {
   la_ssize_t Require(la_ssize_t result) const {
     if (input_error_) std::rethrow_exception(input_error_);
     if (result >= 0) return result;
-    const char* reason = archive_error_string(archive_.get());
-    throw Error(ErrorCode::kBadInput, "the compressed data is damaged or cut short: {}",
-                reason != nullptr ? reason : "it cannot be unpacked");
+    ThrowBadCompression(archive_error_string(archive_.get()));
   }
 
-  ByteStream& input_;
+  const std::unique_ptr<ByteStream> input_;
   Buffer<char> block_ = Buffer<char>(128 << 10);
   bool ended_ = false;
   uint64_t fed_ = 0;

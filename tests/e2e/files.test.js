@@ -58,6 +58,20 @@ test("a compressed file that is cut short is an error", async () => {
   assert.match(stderr, /a\.gz.*cut short/);
 });
 
+test("a gzip file's members are joined, and its checksum is checked", async () => {
+  const stored = (text) => zlib.gzipSync(text, { level: 0 });
+  const good = Buffer.concat([stored("user,event,time\n"), stored("a,buy,100\n"), Buffer.alloc(9)]);
+  const bad = Buffer.from(good);
+  bad.write("9", bad.indexOf("100"));
+  const cwd = folderWith({ "good.csv.gz": good, "twice.csv.gz": stored(good), "bad.csv.gz": bad });
+  assert.deepEqual(await result(cwd, 'quern.files(["good*", "twice*"]).map("time")'), [100, 100]);
+  const reads = [run(cwd, 'quern.files("bad*")'), quern(["import", "bad.csv.gz"], { cwd })];
+  for (const { status, stderr } of await Promise.all(reads)) {
+    assert.equal(status, 1);
+    assert.match(stderr, /bad\.csv\.gz.*damaged/);
+  }
+});
+
 test("SQLite tables are split by key, and views are read too", async () => {
   const cwd = newFolder();
   const database = new DatabaseSync(path.join(cwd, "shop.db"));
