@@ -47,4 +47,10 @@ size_t DisplayWidth(std::string_view text) {
   return width;
 }
 
+size_t CharacterStart(std::string_view text, size_t at) {
+  if (at >= text.size()) return text.size();
+  while (at > 0 && (text[at] & 0xC0) == 0x80) --at;
+  return at;
+}
+
 }  // namespace quern

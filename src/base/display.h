@@ -14,4 +14,7 @@ std::string EscapeControls(std::string_view text, std::string_view keep = "");
 // The columns that UTF-8 `text` takes: two for a wide character, and none for a combining one.
 size_t DisplayWidth(std::string_view text);
 
+// Where the UTF-8 character that has byte `at` starts, or the end of `text` if that comes first.
+size_t CharacterStart(std::string_view text, size_t at);
+
 }  // namespace quern

@@ -26,14 +26,10 @@ SparkOptions OptionsFor(const ClusterFlags& flags, const ResourceFlags& resource
 
 void ClusterFlags::Declare(Flags& flags) {
   flags.Text("--cluster", "MASTER", "Run on Spark: spark://HOST:7077, yarn or local[N]", master);
-  flags.Add({"--conf", "KEY=VALUE", "A setting for spark-submit; repeatable",
-             [this](const std::string& text) {
-               if (text.find('=') == std::string::npos) {
-                 throw Error(ErrorCode::kUsage, "'{}' is not of the form KEY=VALUE", text);
-               }
-               conf.push_back(text);
-             },
-             /*repeatable=*/true});
+  flags.Pairs("--conf", "KEY=VALUE", "A setting for spark-submit; repeatable",
+              [this](std::string key, const std::string& value) {
+                conf.push_back(std::move(key) + '=' + value);
+              });
   flags.Text("--spark-log", "FILE", "Keep what Spark's driver prints", log);
 }
 

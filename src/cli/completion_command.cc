@@ -1,23 +1,18 @@
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <fmt/ranges.h>
-
-#include <ranges>
 
 #include "cli/command.h"
 
 namespace quern {
 namespace {
 
-std::vector<std::string> Split(std::string_view text, char separator) {
-  std::vector<std::string> parts;
-  for (const auto part : std::views::split(text, separator))
-    parts.emplace_back(part.begin(), part.end());
-  return parts;
-}
+std::vector<std::string> Spellings(const Flag& flag) { return absl::StrSplit(flag.names, ','); }
 
 // The words that a flag's value is one of, or nothing.
 std::string Choices(const Flag& flag) {
   if (flag.value_name.find('|') == std::string::npos) return "";
-  return fmt::format("{}", fmt::join(Split(flag.value_name, '|'), " "));
+  return absl::StrReplaceAll(flag.value_name, {{"|", " "}});
 }
 
 // With no word to offer, the shell completes file names.
@@ -29,9 +24,9 @@ std::string Bash(const std::vector<CommandUsage>& commands) {
     std::string words;
     for (const Flag& flag : flags.all()) {
       if (!flag.names.starts_with('-')) continue;
-      words += fmt::format("{} ", fmt::join(Split(flag.names, ','), " "));
+      words += fmt::format("{} ", fmt::join(Spellings(flag), " "));
       if (Choices(flag).empty()) continue;
-      cases += fmt::format("    '{} {} '*) words='{}' ;;\n", name, Split(flag.names, ',').back(),
+      cases += fmt::format("    '{} {} '*) words='{}' ;;\n", name, Spellings(flag).back(),
                            Choices(flag));
     }
     cases += fmt::format("    '{} '*' -'*) words='{}--help' ;;\n", name, words);
@@ -50,7 +45,7 @@ complete -o default -F _quern quern
 
 std::string Fish(const std::vector<CommandUsage>& commands) {
   const auto quoted = [](std::string_view text) {
-    return fmt::format("'{}'", fmt::join(Split(text, '\''), "\\'"));
+    return fmt::format("'{}'", absl::StrReplaceAll(text, {{"'", "\\'"}}));
   };
   std::string script;
   for (const auto& [name, summary, flags] : commands) {
@@ -59,7 +54,7 @@ std::string Fish(const std::vector<CommandUsage>& commands) {
     for (const Flag& flag : flags.all()) {
       if (!flag.names.starts_with('-')) continue;
       script += fmt::format("complete -c quern -n '__fish_seen_subcommand_from {}'", name);
-      for (const std::string& each : Split(flag.names, ',')) {
+      for (const std::string& each : Spellings(flag)) {
         script += each.starts_with("--") ? " -l " + each.substr(2) : " -s " + each.substr(1);
       }
       if (!flag.value_name.empty() && flag.implied.empty()) script += " -r";

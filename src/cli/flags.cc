@@ -1,9 +1,9 @@
 #include "cli/flags.h"
 
 #include <charconv>
-#include <cstdlib>
 
 #include "base/error.h"
+#include "base/process.h"
 #include "base/units.h"
 
 namespace quern {
@@ -30,6 +30,18 @@ Flag& Flags::List(std::string names, std::string value_name, std::string help,
               [&](const std::string& text) { target.push_back(text); }, /*repeatable=*/true});
 }
 
+Flag& Flags::Pairs(std::string names, const std::string& value_name, std::string help,
+                   std::function<void(std::string name, const std::string& value)> add) {
+  const auto split = [value_name, add = std::move(add)](const std::string& text) {
+    const size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw Error(ErrorCode::kUsage, "'{}' is not of the form {}", text, value_name);
+    }
+    add(text.substr(0, equals), text.substr(equals + 1));
+  };
+  return Add({std::move(names), value_name, std::move(help), split, /*repeatable=*/true});
+}
+
 Flag& Flags::Size(std::string names, std::string help, uint64_t& bytes) {
   return Add({std::move(names), "SIZE", std::move(help),
               [&](const std::string& text) { bytes = ParseSize(text); }});
@@ -41,8 +53,7 @@ Flag& Flags::Duration(std::string names, std::string help, std::chrono::millisec
 }
 
 Flag& Flags::Store(std::string& directory) {
-  const char* preset = std::getenv("QUERN_STORE");
-  directory = preset != nullptr && *preset != '\0' ? preset : "./quern-data";
+  directory = VariableOr("QUERN_STORE", "./quern-data");
   return Text("--store", "DIR", "The store (default: $QUERN_STORE, or ./quern-data)", directory);
 }
 

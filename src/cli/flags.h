@@ -40,6 +40,9 @@ class Flags {
              std::optional<std::string>& target);
   Flag& List(std::string names, std::string value_name, std::string help,
              std::vector<std::string>& target);
+  // Repeatable. `value_name` is such as "NAME=VALUE", and `add` gets the two sides.
+  Flag& Pairs(std::string names, const std::string& value_name, std::string help,
+              std::function<void(std::string name, const std::string& value)> add);
   Flag& Size(std::string names, std::string help, uint64_t& bytes);
   Flag& Duration(std::string names, std::string help, std::chrono::milliseconds& target);
 

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <array>
-
 #include "base/datetime.h"
 #include "base/json.h"
 #include "base/units.h"
@@ -13,82 +11,32 @@
 namespace quern {
 namespace {
 
-constexpr auto kTypes = std::to_array<std::pair<std::string_view, uint64_t ColumnInfo::*>>({
-    {"string", &ColumnInfo::strings},
-    {"number", &ColumnInfo::numbers},
-    {"boolean", &ColumnInfo::booleans},
-    {"date", &ColumnInfo::dates},
-    {"nested", &ColumnInfo::nested},
-    {"null", &ColumnInfo::nulls},
-});
-
-Value Count(uint64_t count) { return Value::Number(static_cast<double>(count)); }
-
-Value Time(std::optional<int64_t> time) {
-  return time ? Value::String(FormatDateTime(*time)) : Value::Null();
-}
-
-Value TypeCounts(const ColumnInfo& info) {
-  Value::Object counts;
-  for (const auto& [type, count] : kTypes) {
-    if (info.*count > 0) counts.emplace_back(type, Count(info.*count));
-  }
-  return Value::MakeObject(std::move(counts));
-}
-
 // Such as "number", or "string (3), null (1)".
-Value TypeText(const ColumnInfo& info) {
+Value TypeText(const Value& types) {
   std::string text;
-  for (const auto& [type, count] : kTypes) {
-    if (info.*count == 0) continue;
+  for (const auto& [type, count] : types.fields()) {
     text.append(text.empty() ? "" : ", ").append(type);
-    if (info.*count < info.count()) text += fmt::format(" ({})", FormatCount(info.*count));
+    if (types.fields().size() > 1)
+      text += fmt::format(" ({})", FormatCount(static_cast<uint64_t>(count.number())));
   }
   return Value::String(text);
 }
 
-Value PropertyRows(const std::vector<ColumnInfo>& properties, const char* heading,
-                   Value (*types)(const ColumnInfo&)) {
-  Value::Array rows;
-  for (const ColumnInfo& info : properties) {
-    rows.push_back(Value::MakeObject({{heading, Value::String(info.name)},
-                                      {"count", Count(info.count())},
-                                      {"types", types(info)}}));
-  }
-  return Value::MakeArray(std::move(rows));
-}
+void PrintJson(const Overview& overview) { fmt::print("{}\n", ToJson(overview.ToValue())); }
 
-Value EventRows(const Overview& overview, const char* heading) {
-  Value::Array rows;
-  for (const auto& [name, count] : overview.event_names) {
-    rows.push_back(Value::MakeObject({{heading, Value::String(name)}, {"count", Count(count)}}));
-  }
-  return Value::MakeArray(std::move(rows));
-}
-
-void PrintJson(const Overview& overview) {
-  const Value all = Value::MakeObject({
-      {"events", Count(overview.events)},
-      {"users", Count(overview.users)},
-      {"profiles", Count(overview.profiles)},
-      {"first_time", Time(overview.first_time)},
-      {"last_time", Time(overview.last_time)},
-      {"timezone", Value::String(overview.timezone)},
-      {"merges_ids", Value::Bool(overview.merges_ids)},
-      {"bytes", Count(overview.bytes)},
-      {"event_names", EventRows(overview, "name")},
-      {"event_properties", PropertyRows(overview.event_properties, "name", TypeCounts)},
-      {"profile_properties", PropertyRows(overview.profile_properties, "name", TypeCounts)},
-  });
-  fmt::print("{}\n", ToJson(all));
-}
-
-void PrintTable(const Value& rows) {
+void PrintTable(const Value& rows, std::string_view heading) {
   if (rows.items().empty()) return;
   fmt::print("\n");
   const auto table =
       MakeResultWriter(ResultFormat::kTable, [](std::string_view text) { fmt::print("{}", text); });
-  for (const Value& row : rows.items()) table->Write(ToJson(row) + '\n');
+  for (const Value& row : rows.items()) {
+    Value::Object cells = row.fields();
+    for (auto& [name, value] : cells) {
+      if (name == "types") value = TypeText(value);
+      if (name == "name") name = heading;
+    }
+    table->Write(ToJson(Value::MakeObject(std::move(cells))) + '\n');
+  }
   table->Finish();
 }
 
@@ -101,9 +49,10 @@ void PrintTables(const Overview& overview) {
                FormatDate(*overview.last_time));
   }
   fmt::print("Time zone  {}\nOn disk    {}\n", overview.timezone, FormatSize(overview.bytes));
-  PrintTable(EventRows(overview, "event"));
-  PrintTable(PropertyRows(overview.event_properties, "event property", TypeText));
-  PrintTable(PropertyRows(overview.profile_properties, "profile property", TypeText));
+  const Value all = overview.ToValue();
+  PrintTable(all.Member("event_names"), "event");
+  PrintTable(all.Member("event_properties"), "event property");
+  PrintTable(all.Member("profile_properties"), "profile property");
 }
 
 class InfoCommand : public Command {

@@ -1,4 +1,6 @@
 // The only file that includes CLI11, which is slow to compile.
+#include <sys/resource.h>
+
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <map>
@@ -66,8 +68,18 @@ int Fail(std::string_view message, int status) {
   return status;
 }
 
+// The usual limit is too low for a server's connections, and for the files of a large store on S3.
+// Workers inherit this one, or on Spark the one that Java has raised in the same way.
+void AllowManyOpenFiles() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 int RunCommand(Command& command) {
   try {
+    AllowManyOpenFiles();
     CatchInterrupts();
     command.Run();
     OutputFile("-").Commit();

@@ -20,11 +20,7 @@ void ResourceFlags::Declare(Flags& flags) {
   flags.Size("--memory", "The memory that all of a query's processes share, such as 2G", memory);
   flags.Duration("--timeout", "Stop a query after this long, such as 30s", timeout);
   flags.Add({"--temp-dir", "DIR", "For temporary files (default: $TMPDIR, or /var/tmp)",
-             [&](const std::string& folder) {
-               temporary_folder = folder;
-               // Inputs, results and the commands of a streaming job have temporary files too.
-               setenv("TMPDIR", folder.c_str(), /*replace=*/1);
-             }});
+             [](const std::string& folder) { setenv("TMPDIR", folder.c_str(), /*replace=*/1); }});
   flags.Size("--max-temp", "The most that one stage may write there", temporary_bytes);
 }
 
@@ -43,6 +39,6 @@ PoolOptions ResourceFlags::Pool() const {
   return options;
 }
 
-QueryLimits ResourceFlags::Limits() const { return {timeout, temporary_folder, temporary_bytes}; }
+QueryLimits ResourceFlags::Limits() const { return {timeout, temporary_bytes}; }
 
 }  // namespace quern

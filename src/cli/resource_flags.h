@@ -19,7 +19,6 @@ struct ResourceFlags {
   uint32_t workers = 0;
   uint64_t memory = 0;
   std::chrono::milliseconds timeout{0};
-  std::string temporary_folder;
   uint64_t temporary_bytes = UINT64_MAX;
 };
 

@@ -11,20 +11,14 @@
 namespace quern {
 namespace {
 
-// VALUE is JSON if it can be, and otherwise a string. So is an id too long to be a number.
-std::pair<std::string, Value> ParseAssignment(const std::string& text) {
-  const size_t equals = text.find('=');
-  if (equals == 0 || equals == std::string::npos) {
-    throw Error(ErrorCode::kUsage, "'{}' is not of the form NAME=VALUE", text);
-  }
-  const std::string name = text.substr(0, equals);
-  const std::string value = text.substr(equals + 1);
-  const bool digits = value.find_first_not_of("-0123456789") == std::string::npos;
+// It is JSON if it can be, and otherwise a string. So is an id too long to be a number.
+Value ParseParam(const std::string& text) {
+  const bool digits = text.find_first_not_of("-0123456789") == std::string::npos;
   try {
-    const Value parsed = ParseJson(value);
-    return {name, digits && ToJson(parsed) != value ? Value::String(value) : parsed};
+    const Value parsed = ParseJson(text);
+    return digits && ToJson(parsed) != text ? Value::String(text) : parsed;
   } catch (const Error&) {
-    return {name, Value::String(value)};
+    return Value::String(text);
   }
 }
 
@@ -56,9 +50,10 @@ void ScriptInput::Declare(Flags& flags) {
   flags.Text("-e,--eval", "TEXT", "The script itself, instead of a file", text_);
   flags.Add({"--params", "JSON", "The script's `params` object",
              [this](const std::string& text) { params_ = ParseParams(text).fields(); }});
-  flags.Add({"--param", "NAME=VALUE", "One field of `params`, as JSON or plain text; repeatable",
-             [this](const std::string& text) { overrides_.push_back(ParseAssignment(text)); },
-             /*repeatable=*/true});
+  flags.Pairs("--param", "NAME=VALUE", "One field of `params`, as JSON or plain text; repeatable",
+              [this](std::string name, const std::string& value) {
+                overrides_.emplace_back(std::move(name), ParseParam(value));
+              });
   flags.Add({"--now", "TIME", "What Date.now() gives, such as 2024-03-01T09:30:00Z",
              [this](const std::string& text) { now_ = ParseInstant(text); }});
 }

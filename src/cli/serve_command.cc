@@ -74,20 +74,17 @@ class ServeCommand : public Command {
     const std::stop_callback drain(
         InterruptToken(), [&] { service.closing_time = Service::Clock::now() + kDrainTime; });
     Log(fmt::format("Serving {} at {}", service_.store, server.url()));
-    service.url = server.url();
     fmt::print("Open the console at {}/#code={}\n", server.url(), service_.credentials.code);
     std::fflush(stdout);
     server.Run(InterruptToken());
   }
 
-  std::string Credential(const std::string& name, std::optional<std::string> given,
+  std::string Credential(const std::string& name, const std::optional<std::string>& flag,
                          const char* variable) const {
-    if (const char* text = std::getenv(variable); !given && text != nullptr && *text != '\0') {
-      given = text;
-    }
+    if (flag == "") throw Error(ErrorCode::kUsage, "--{} must not be empty", name);
+    std::string given = flag.value_or(VariableOr(variable, ""));
     unsetenv(variable);  // Workers have no need of it.
-    if (given == "") throw Error(ErrorCode::kUsage, "--{} must not be empty", name);
-    if (given) return *given;
+    if (!given.empty()) return given;
     const std::string path = service_.store + "/" + name;
     Log(fmt::format("The {} is in {}", name, path));
     return ReadOrMakeCredential(path);

@@ -1,9 +1,9 @@
 #include "cli/staging_folder.h"
 
 #include "base/error.h"
+#include "base/random_name.h"
 #include "cloud/any_file_system.h"
 #include "cloud/object_store.h"
-#include "shuffle/block_writer.h"
 
 namespace quern {
 

@@ -35,19 +35,13 @@ class StreamCommand : public Command {
                 1'000'000);
     flags.Add(FieldsFlag("--sort-by", "Order by these, as in '-k1,1 -k2,2nr'", sort_by_));
     flags.Add(FieldsFlag("--partition-by", "Partition by these, not the whole key", partition_by_));
-    flags.Add({"--env", "NAME=VALUE", "A variable for the commands; repeatable",
-               [this](const std::string& text) { AddVariable(text); }, /*repeatable=*/true});
+    flags.Pairs("--env", "NAME=VALUE", "A variable for the commands; repeatable",
+                [this](std::string name, const std::string& value) {
+                  variables_.emplace_back(std::move(name), Value::String(value));
+                });
     flags.Size("--split-size", "About how much input a map task gets", split_size_);
     flags.Switch("--no-split", "Give each file to one mapper, whole", no_split_);
     runner_.Declare(flags);
-  }
-
-  void AddVariable(const std::string& text) {
-    const size_t equals = text.find('=');
-    if (equals == 0 || equals == std::string::npos) {
-      throw Error(ErrorCode::kUsage, "'{}' is not of the form NAME=VALUE", text);
-    }
-    variables_.emplace_back(text.substr(0, equals), Value::String(text.substr(equals + 1)));
   }
 
   void Run() override {

@@ -1,35 +1,18 @@
 #include "cloud/any_file_system.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <map>
 #include <mutex>
 #include <set>
 
 #include "base/error.h"
 #include "base/process.h"
+#include "base/unnamed_file.h"
 #include "cloud/lease.h"
 #include "cloud/object_reading.h"
 #include "cloud/object_store.h"
 
 namespace quern {
 namespace {
-
-// The bytes of an object that is being written, in a local file with no name.
-class Draft {
- public:
-  Draft() : descriptor_(open(TemporaryFolder().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)) {
-    if (descriptor_ < 0) ThrowErrno("cannot make a temporary file in " + TemporaryFolder());
-  }
-  Draft(const Draft&) = delete;
-  ~Draft() { close(descriptor_); }
-
-  std::string path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
-
- private:
-  const int descriptor_;
-};
 
 class ClosedObject final : public WritableFile {
  public:
@@ -46,6 +29,8 @@ class ClosedObject final : public WritableFile {
 
 class Anywhere final : public FileSystem {
  public:
+  explicit Anywhere(std::string shared_folder) : shared_folder_(std::move(shared_folder)) {}
+
   std::optional<FileStatus> Status(const std::string& path) override {
     if (const std::optional<std::string> local = LocalPath(path)) return disk_.Status(*local);
     if (const std::optional<ObjectHead> head = S3().Head(path)) return head->status;
@@ -73,12 +58,12 @@ class Anywhere final : public FileSystem {
   }
   std::unique_ptr<MappedFile> MapLazily(const std::string& path) override {
     if (const std::optional<std::string> local = LocalPath(path)) return disk_.Map(*local);
-    return MapObject(path, SizeOf(path));
+    return MapObject(path, SizeOf(path), shared_folder_);
   }
 
   std::unique_ptr<WritableFile> Create(const std::string& path) override {
     if (!IsS3(path)) return disk_.Create(path);
-    auto draft = std::make_shared<Draft>();
+    auto draft = std::make_shared<UnnamedFile>(TemporaryFolder());
     const std::scoped_lock lock(mutex_);
     return std::make_unique<NewObject>(*this, path, drafts_[path] = std::move(draft));
   }
@@ -95,11 +80,12 @@ class Anywhere final : public FileSystem {
   }
   void Rename(const std::string& from, const std::string& to) override {
     if (!IsS3(to)) return disk_.Rename(from, to);
-    RequireLeases();
     if (const std::optional<std::string> draft = LocalPath(from)) {
       Upload(*draft, to);
     } else {
-      S3().Copy(from, to, SizeOf(from));
+      const uint64_t size = SizeOf(from);
+      RequireLeases();
+      S3().Copy(from, to, size);
     }
     Remove(from);
   }
@@ -130,7 +116,7 @@ class Anywhere final : public FileSystem {
  private:
   class NewObject final : public WritableFile {
    public:
-    NewObject(Anywhere& files, std::string url, std::shared_ptr<Draft> draft)
+    NewObject(Anywhere& files, std::string url, std::shared_ptr<UnnamedFile> draft)
         : files_(files),
           url_(std::move(url)),
           draft_(std::move(draft)),
@@ -150,7 +136,7 @@ class Anywhere final : public FileSystem {
    private:
     Anywhere& files_;
     const std::string url_;
-    const std::shared_ptr<Draft> draft_;
+    const std::shared_ptr<UnnamedFile> draft_;
     const std::unique_ptr<WritableFile> out_;
   };
 
@@ -169,8 +155,7 @@ class Anywhere final : public FileSystem {
   }
 
   void Upload(const std::string& draft, const std::string& url) {
-    RequireLeases();
-    S3().Put(url, disk_.Map(draft)->bytes());
+    PutUnderLeases(url, disk_.Map(draft)->bytes());
   }
 
   static uint64_t SizeOf(const std::string& url) {
@@ -179,16 +164,22 @@ class Anywhere final : public FileSystem {
     return head->status.size;
   }
 
+  const std::string shared_folder_;
   FileSystem& disk_ = LocalFileSystem();
   std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<Draft>> drafts_;
+  // The bytes of the objects that are being written.
+  std::map<std::string, std::shared_ptr<UnnamedFile>> drafts_;
 };
 
 }  // namespace
 
 FileSystem& AnyFileSystem() {
-  static Anywhere files;
+  static Anywhere files("");
   return files;
+}
+
+std::unique_ptr<FileSystem> SharingFileSystem(std::string folder) {
+  return std::make_unique<Anywhere>(std::move(folder));
 }
 
 }  // namespace quern

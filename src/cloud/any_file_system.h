@@ -12,4 +12,8 @@ namespace quern {
 //  - exclusive locks are leases, and shared ones are not recorded. See lease.h.
 FileSystem& AnyFileSystem();
 
+// The same, for reading one folder whose files never change, as a store's do not. What it maps of
+// S3 is fetched once, into `folder`, for all processes that name that. The caller removes it.
+std::unique_ptr<FileSystem> SharingFileSystem(std::string folder);
+
 }  // namespace quern

@@ -1,13 +1,12 @@
 #include "cloud/lease.h"
 
-#include <algorithm>
 #include <condition_variable>
 #include <map>
 #include <mutex>
-#include <random>
 #include <thread>
 
 #include "base/error.h"
+#include "base/random_name.h"
 #include "cloud/object_store.h"
 
 namespace quern {
@@ -21,14 +20,18 @@ constexpr auto kTrustFor = 20s;
 constexpr auto kTakeOverAfter = 30s;
 constexpr auto kAskEvery = 250ms;
 constexpr auto kLongestRead = 24h;
+// Only a store's data files are larger, and no two writers give one the same name.
+constexpr size_t kLargestConditionalWrite = 32 << 20;
 
 std::mutex leases_mutex;
 std::map<std::string, Clock::time_point> trusted_until;
 
 // Each write must give another ETag, which is a hash of the content.
-std::string FreshContent() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}\n", random(), random(), random());
+std::string FreshContent() { return RandomName(); }
+
+bool HasLeases() {
+  const std::scoped_lock lock(leases_mutex);
+  return !trusted_until.empty();
 }
 
 void DeleteQuietly(const std::string& url) {
@@ -117,6 +120,17 @@ void RequireLeases() {
     if (Clock::now() < until) continue;
     throw Error(ErrorCode::kIo,
                 "lost the lock {}, since S3 was out of reach for a while; try again", url);
+  }
+}
+
+void PutUnderLeases(const std::string& url, std::string_view bytes) {
+  RequireLeases();
+  if (!HasLeases() || bytes.size() > kLargestConditionalWrite) return S3().Put(url, bytes);
+  // Most objects are new. One that is there was left by a writer that died, or by this very write,
+  // if it was sent again for want of an answer.
+  for (std::string etag; !S3().PutIf(url, bytes, etag);) {
+    etag = S3().Head(url).value_or(ObjectHead()).etag;
+    RequireLeases();
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "base/file_system.h"
 
@@ -16,6 +17,10 @@ std::unique_ptr<FileLock> TakeLease(const std::string& url, bool wait);
 // Throws unless every lease of this process has time left. A holder that was suspended or cut off
 // must not write, so this comes before each write.
 void RequireLeases();
+
+// A write that the network holds up may arrive after another process has taken over. So if this one
+// has a lease, the write replaces only what was there while the lease had time left.
+void PutUnderLeases(const std::string& url, std::string_view bytes);
 
 // Readers may lack the right to write, so they leave no trace. A file therefore counts as read
 // until a day after the first call for it, which the object `marker` records. Null until then.

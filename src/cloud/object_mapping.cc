@@ -1,6 +1,5 @@
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,9 +9,11 @@
 #include <mutex>
 #include <utility>
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/process.h"
+#include "base/unnamed_file.h"
 #include "cloud/object_reading.h"
 #include "cloud/object_store.h"
 
@@ -21,22 +22,15 @@ namespace {
 
 constexpr uint64_t kChunk = kLeastRequest;
 
-std::string shared_folder;
-
 uint64_t Chunks(uint64_t bytes) { return (bytes + kChunk - 1) / kChunk; }
 
 [[noreturn]] void Fail() {
   ThrowErrno(fmt::format("cannot keep data from S3 in {} (see --temp-dir)", TemporaryFolder()));
 }
 
-int OpenCopy(const std::string& url) {
-  // A large store has more files than the usual soft limit.
-  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-  }
-  if (shared_folder.empty() || !url.ends_with(".data")) {
-    return open(TemporaryFolder().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+int OpenCopy(const std::string& url, const std::string& shared_folder) {
+  if (shared_folder.empty()) {
+    return fcntl(UnnamedFile(TemporaryFolder()).descriptor(), F_DUPFD_CLOEXEC, 0);
   }
   mkdir(shared_folder.c_str(), 0700);
   const std::string path = shared_folder + url.substr(url.rfind('/'));
@@ -47,18 +41,18 @@ int OpenCopy(const std::string& url) {
 // bytes, and then one for each chunk that says whether it has come.
 class ObjectMapping final : public MappedFile {
  public:
-  ObjectMapping(std::string url, uint64_t size)
-      : url_(std::move(url)), size_(size), length_(size + Chunks(size) + 1), copy_(OpenCopy(url_)) {
-    if (copy_ < 0 || ftruncate(copy_, static_cast<off_t>(length_)) != 0) Fail();
-    void* const start = mmap(nullptr, length_, PROT_READ, MAP_SHARED, copy_, 0);
+  ObjectMapping(std::string url, uint64_t size, const std::string& shared_folder)
+      : url_(std::move(url)),
+        size_(size),
+        length_(size + Chunks(size) + 1),
+        copy_(OpenCopy(url_, shared_folder)) {
+    if (!copy_.open() || ftruncate(copy_.get(), static_cast<off_t>(length_)) != 0) Fail();
+    void* const start = mmap(nullptr, length_, PROT_READ, MAP_SHARED, copy_.get(), 0);
     if (start == MAP_FAILED) Fail();
     start_ = static_cast<char*>(start);
   }
   ObjectMapping(const ObjectMapping&) = delete;
-  ~ObjectMapping() override {
-    munmap(start_, length_);
-    close(copy_);
-  }
+  ~ObjectMapping() override { munmap(start_, length_); }
 
   std::string_view bytes() const override { return {start_, size_}; }
 
@@ -99,7 +93,7 @@ class ObjectMapping final : public MappedFile {
                           .l_whence = SEEK_SET,
                           .l_start = static_cast<off_t>(first),
                           .l_len = static_cast<off_t>(end - first)};
-    if (TEMP_FAILURE_RETRY(fcntl(copy_, F_OFD_SETLKW, &range)) != 0) Fail();
+    if (TEMP_FAILURE_RETRY(fcntl(copy_.get(), F_OFD_SETLKW, &range)) != 0) Fail();
   }
 
   // The chunks from `first`, up to one that has come.
@@ -119,24 +113,24 @@ class ObjectMapping final : public MappedFile {
   // Writing through the mapping would cost a fault for each page, and SIGBUS on a full disk.
   void Write(uint64_t offset, std::string_view bytes) const {
     errno = ENOSPC;
-    const ssize_t written = pwrite(copy_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    const ssize_t written =
+        pwrite(copy_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (std::cmp_not_equal(written, bytes.size())) Fail();
   }
 
   const std::string url_;
   const uint64_t size_;
   const uint64_t length_;
-  const int copy_;
+  const Descriptor copy_;
   char* start_ = nullptr;
   mutable std::mutex mutex_;
 };
 
 }  // namespace
 
-std::unique_ptr<MappedFile> MapObject(std::string url, uint64_t size) {
-  return std::make_unique<ObjectMapping>(std::move(url), size);
+std::unique_ptr<MappedFile> MapObject(std::string url, uint64_t size,
+                                      const std::string& shared_folder) {
+  return std::make_unique<ObjectMapping>(std::move(url), size, shared_folder);
 }
-
-void ShareFetchedData(std::string folder) { shared_folder = std::move(folder); }
 
 }  // namespace quern

@@ -17,11 +17,10 @@ constexpr unsigned kRequestsAtOnce = 4;
 // The bytes from `begin` to `end`.
 std::unique_ptr<ByteStream> StreamObject(std::string url, uint64_t begin, uint64_t end);
 
-// An object of `size` bytes, of which only what is fetched takes room, in the temporary folder.
-std::unique_ptr<MappedFile> MapObject(std::string url, uint64_t size);
-
-// Makes later mappings of a store's data files, which never change, keep what they fetch in this
-// folder, for all processes that name it. It is made when needed, and is the caller's to remove.
-void ShareFetchedData(std::string folder);
+// An object of `size` bytes, of which only what is fetched takes room. That is kept under the
+// object's last name in `shared_folder`, which is made if need be, or with none in a temporary
+// file.
+std::unique_ptr<MappedFile> MapObject(std::string url, uint64_t size,
+                                      const std::string& shared_folder);
 
 }  // namespace quern

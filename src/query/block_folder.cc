@@ -6,13 +6,11 @@
 #include <set>
 
 #include "base/process.h"
-#include "shuffle/block_writer.h"
+#include "base/random_name.h"
 
 namespace quern {
 
-BlockFolder::BlockFolder(const std::string& parent)
-    : parent_(parent.empty() ? TemporaryFolder() : parent),
-      path_(parent_ + "/quern-" + RandomName()) {}
+BlockFolder::BlockFolder() : path_(TemporaryFolder() + "/quern-" + RandomName()) {}
 
 BlockFolder::~BlockFolder() {
   std::error_code ignored;

@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "base/units.h"
+#include "cloud/any_file_system.h"
 #include "cloud/object_store.h"
 #include "store/hash.h"
 
@@ -26,9 +27,8 @@ bool IsOurs(const std::string& name) {
 }
 
 std::string Stamp(const std::string& path) {
-  std::error_code missing;
-  return fmt::format("{} {}", fs::file_size(path, missing),
-                     fs::last_write_time(path, missing).time_since_epoch().count());
+  const FileStatus status = AnyFileSystem().Status(path).value_or(FileStatus());
+  return fmt::format("{} {}", status.size, status.modified);
 }
 
 std::vector<uint64_t> Checksums(const std::vector<Block>& blocks) {
@@ -194,6 +194,7 @@ void Checkpoint::LoadTasks() {
       const std::string& path = task->reply.opened_files[i];
       if (Stamp(path) != task->stamps[i]) Refuse(fmt::format("the input {} has changed", path));
     }
+    task->reply.started = task->reply.worker = 0;  // They were another run's.
     for (Block& block : task->reply.blocks) {
       if (!block.file.empty()) block.file = folder_ / fs::path(block.file).filename();
     }

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/descriptor.h"
+
 namespace quern {
 
 // A running program, with pipes to its standard input and output. Destroying this kills it.
@@ -16,10 +18,10 @@ class ChildProcess {
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess() { Reap(); }
 
-  int request_descriptor() const { return requests_.parent; }
+  int request_descriptor() const { return requests_.get(); }
   // Polls as readable once a reply has begun, or the program has ended.
-  int reply_descriptor() const { return replies_.parent; }
-  void CloseInput();
+  int reply_descriptor() const { return replies_.get(); }
+  void CloseInput() { requests_.Reset(); }
 
   void Kill() const;
   // Kills the program unless it is dead, and returns its status as waitpid gives it.
@@ -29,20 +31,9 @@ class ChildProcess {
   pid_t pid() const { return pid_; }
 
  private:
-  struct Pipe {
-    explicit Pipe(bool parent_writes);
-    Pipe(const Pipe&) = delete;
-    Pipe& operator=(const Pipe&) = delete;
-    ~Pipe();
-
-    int parent = -1;
-    int child = -1;
-  };
-
-  Pipe requests_{/*parent_writes=*/true};
-  Pipe replies_{/*parent_writes=*/false};
+  Descriptor requests_;
+  Descriptor replies_;
   pid_t pid_ = 0;  // 0 once reaped.
-  int status_ = 0;
 };
 
 }  // namespace quern

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <utility>
 
+#include "shuffle/runs.h"
+
 namespace quern {
 namespace {
 
@@ -22,7 +24,7 @@ std::vector<TaskOrder> DivideByPartition(std::span<const Block> blocks, uint32_t
 }
 
 // The first key of each task but the first, ascending.
-std::vector<std::string_view> ChooseCuts(std::span<const Block> blocks, uint64_t task_rows) {
+std::vector<std::string> ChooseCuts(std::span<const Block> blocks, uint64_t task_rows) {
   // Only the ends of a block are known, so half of its rows count at each.
   std::vector<std::pair<std::string_view, uint64_t>> marks;
   uint64_t total = 0;
@@ -43,12 +45,12 @@ std::vector<std::string_view> ChooseCuts(std::span<const Block> blocks, uint64_t
   std::ranges::sort(marks);
   task_rows = std::max(task_rows, kLeastShare * shared);
   const uint64_t tasks = std::min((total + task_rows - 1) / task_rows, kMaxTasks);
-  std::vector<std::string_view> cuts;
+  std::vector<std::string> cuts;
   uint64_t below = 0;
   for (size_t i = 1; i < marks.size() && cuts.size() + 1 < tasks; ++i) {
     below += marks[i - 1].second;
     if (marks[i].first != marks[i - 1].first && below * tasks >= total * (cuts.size() + 1)) {
-      cuts.push_back(marks[i].first);
+      cuts.emplace_back(marks[i].first);
     }
   }
   return cuts;
@@ -63,18 +65,10 @@ std::vector<TaskOrder> DivideBlocks(std::span<const Block> blocks, uint64_t task
       partitions = std::max(partitions, block.partition + 1);
   }
   if (partitions > 0) return DivideByPartition(blocks, partitions);
-  const std::vector<std::string_view> cuts = ChooseCuts(blocks, task_rows);
-  std::vector<TaskOrder> orders(cuts.size() + 1);
-  for (size_t i = 0; i < cuts.size(); ++i) {
-    orders[i].task.to_key = orders[i + 1].task.from_key = cuts[i];
-  }
-  const auto task_of = [&](std::string_view key) -> size_t {
-    return std::ranges::upper_bound(cuts, key) - cuts.begin();
-  };
-  for (const Block& block : blocks) {
-    const size_t first = block.sorted() ? task_of(block.first_key) : 0;
-    const size_t last = block.sorted() ? task_of(block.last_key) : cuts.size();
-    for (size_t i = first; i <= last; ++i) orders[i].blocks.push_back(&block);
+  std::vector<TaskOrder> orders;
+  for (MergeRound& part : CutIntoRounds(blocks, {}, ChooseCuts(blocks, task_rows))) {
+    orders.push_back(
+        {{.from_key = part.range.from, .to_key = part.range.to}, std::move(part.blocks)});
   }
   return orders;
 }

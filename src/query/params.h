@@ -1,7 +1,5 @@
-// What both front doors give a script besides its text.
 #pragma once
 
-#include <cstdint>
 #include <string_view>
 
 #include "base/value.h"

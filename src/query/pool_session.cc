@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <cstring>
 #include <utility>
 
+#include "base/subprocess.h"
 #include "query/steady_seconds.h"
 
 namespace quern {
@@ -32,13 +32,10 @@ uint64_t BlockBytes(const Reply& reply) {
 }
 
 Error RepeatedDeath(std::string_view work, int status) {
-  const std::string cause =
-      WIFSIGNALED(status)
-          ? fmt::format("by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)))
-          : fmt::format("with exit status {}", WEXITSTATUS(status));
   const bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
-  return Error(ErrorCode::kInternal, "a worker process died {} times while {}, the last time {}{}",
-               kMaxDeaths, work, cause, killed ? "; the machine may be out of memory" : "");
+  return Error(ErrorCode::kInternal, "a worker process died {} times while {}. The last one {}{}",
+               kMaxDeaths, work, DescribeEnding(status),
+               killed ? "; the machine may be out of memory" : "");
 }
 
 }  // namespace

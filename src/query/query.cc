@@ -45,7 +45,6 @@ Query::Query(Executor& executor, QuerySpec spec, QueryLimits limits, QueryListen
     : spec_(std::move(spec)),
       limits_(std::move(limits)),
       listener_(std::move(listener)),
-      folder_(limits_.temporary_folder),
       session_(executor.Open([this] { Heartbeat(); })) {
   try {
     snapshot_ = Snapshot::Open(AnyFileSystem(), spec_.store);
@@ -53,8 +52,7 @@ Query::Query(Executor& executor, QuerySpec spec, QueryLimits limits, QueryListen
   } catch (const Error& error) {
     store_error_ = error;
   }
-  spec_.temporary_folder = folder_.parent();
-  spec_.block_folder = folder_.path();
+  spec_.block_folder = spec_.query_folder = folder_.path();
   spec_.optimize = spec_.optimize && !spec_.trace && !spec_.check;
   spec_.disk_limit = limits_.temporary_bytes;
   spec_.partitioned = listener_.output_part != nullptr;

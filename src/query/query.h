@@ -26,8 +26,6 @@ class Snapshot;
 
 struct QueryLimits {
   std::chrono::milliseconds time{0};  // 0 is no limit.
-  // For temporary files. The default is $TMPDIR, or else /var/tmp, since /tmp is often in memory.
-  std::string temporary_folder;
   uint64_t temporary_bytes = std::numeric_limits<uint64_t>::max();
 
   // Throws kTimeLimit if work that began at `start` has had its time.

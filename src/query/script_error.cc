@@ -11,18 +11,10 @@ namespace {
 // Bundled scripts have lines of many kilobytes. This many bytes are shown on each side of a fault.
 constexpr size_t kContext = 120;
 
-bool ContinuesCharacter(char byte) { return (byte & 0xC0) == 0x80; }
-
-size_t CharacterStart(std::string_view text, size_t at) {
-  if (at >= text.size()) return text.size();
-  while (at > 0 && ContinuesCharacter(text[at])) --at;
-  return at;
-}
-
 size_t ByteOfColumn(std::string_view line, uint32_t column) {
   uint32_t current = 1;
   for (size_t at = 0; at < line.size(); ++at) {
-    if (ContinuesCharacter(line[at])) continue;
+    if (CharacterStart(line, at) != at) continue;
     if (current >= column) return at;
     current += (line[at] & 0xF0) == 0xF0 ? 2 : 1;  // Four bytes are a surrogate pair.
   }

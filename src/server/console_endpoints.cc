@@ -18,26 +18,6 @@ HttpResponse Json(Value::Object fields) {
   return {.content_type = kJsonType, .body = ToJson(Value::MakeObject(std::move(fields)))};
 }
 
-Value Time(std::optional<int64_t> time) {
-  return time ? Value::Number(static_cast<double>(*time)) : Value::Null();
-}
-
-Value Properties(const std::vector<ColumnInfo>& columns) {
-  Value::Array list;
-  for (const ColumnInfo& column : columns) {
-    const Value types = Value::MakeObject({{"string", Value::Number(column.strings)},
-                                           {"number", Value::Number(column.numbers)},
-                                           {"boolean", Value::Number(column.booleans)},
-                                           {"date", Value::Number(column.dates)},
-                                           {"nested", Value::Number(column.nested)},
-                                           {"null", Value::Number(column.nulls)}});
-    list.push_back(Value::MakeObject({{"name", Value::String(column.name)},
-                                      {"count", Value::Number(column.count())},
-                                      {"types", types}}));
-  }
-  return Value::MakeArray(std::move(list));
-}
-
 }  // namespace
 
 // Only the paths among the routes come here.
@@ -61,24 +41,9 @@ HttpResponse AnswerSignIn(Service& service, HttpRequest& request) {
 }
 
 HttpResponse AnswerStore(Service& service, HttpRequest& /*request*/) {
-  const Overview store = Survey(LocalFileSystem(), service.options.store);
-  Value::Array names;
-  for (const auto& [name, count] : store.event_names) {
-    names.push_back(
-        Value::MakeObject({{"name", Value::String(name)}, {"count", Value::Number(count)}}));
-  }
-  return Json({{"timezone", Value::String(store.timezone)},
-               {"bytes", Value::Number(store.bytes)},
-               {"events", Value::Number(store.events)},
-               {"users", Value::Number(store.users)},
-               {"profiles", Value::Number(store.profiles)},
-               {"first_time", Time(store.first_time)},
-               {"last_time", Time(store.last_time)},
-               {"event_names", Value::MakeArray(std::move(names))},
-               {"event_properties", Properties(store.event_properties)},
-               {"profile_properties", Properties(store.profile_properties)},
-               {"url", Value::String(service.url)},
-               {"token", Value::String(service.options.credentials.token)}});
+  Value::Object fields = Survey(LocalFileSystem(), service.options.store).ToValue().fields();
+  fields.emplace_back("token", Value::String(service.options.credentials.token));
+  return Json(std::move(fields));
 }
 
 HttpResponse AnswerCsv(Service& /*service*/, HttpRequest& request) {

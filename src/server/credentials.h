@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/random_name.h"
 #include "server/http.h"
-#include "shuffle/block_writer.h"
 
 namespace quern {
 

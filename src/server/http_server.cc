@@ -1,7 +1,6 @@
 #include "server/http_server.h"
 
 #include <poll.h>
-#include <sys/resource.h>
 
 #include "base/error.h"
 #include "base/units.h"
@@ -112,13 +111,6 @@ std::unique_ptr<httplib::Server> NewServer(const HttpOptions& options) {
   if (server->is_valid()) return server;
   throw Error(ErrorCode::kUsage, "{} and {} are not a PEM certificate and its private key",
               options.tls_certificate, options.tls_key);
-}
-
-void AllowManyDescriptors() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 }  // namespace
@@ -245,7 +237,6 @@ class HttpServer::Impl {
 
 HttpServer::HttpServer(const HttpOptions& options, HttpHandler& handler)
     : impl_(std::make_unique<Impl>(options, handler)) {
-  AllowManyDescriptors();
   httplib::Server& server = impl_->server();
   int port = options.port;
   errno = EADDRNOTAVAIL;  // Stands if the host's name is unknown.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/datetime.h"
+#include "base/display.h"
 #include "server/http.h"
 
 namespace quern {
@@ -11,11 +12,8 @@ namespace {
 constexpr size_t kKeptJobs = 100;
 constexpr size_t kKeptText = 64 << 10;
 
-// Cuts between characters.
-std::string_view Start(std::string_view text) {
-  size_t size = std::min(text.size(), kKeptText);
-  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
-  return text.substr(0, size);
+std::string_view Start(std::string_view text, size_t most = kKeptText) {
+  return text.substr(0, CharacterStart(text, most));
 }
 
 }  // namespace
@@ -75,7 +73,7 @@ std::shared_ptr<Job> Jobs::Add(std::string_view id, std::string_view source,
     if (oldest != jobs_.end()) jobs_.erase(oldest);
   }
   return jobs_.emplace_back(std::make_shared<Job>(
-      id.empty() ? std::to_string(++count_) : std::string(id.substr(0, 32)), source, script));
+      id.empty() ? std::to_string(++count_) : std::string(Start(id, 32)), source, script));
 }
 
 std::shared_ptr<Job> Jobs::Find(std::string_view id) const {

@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "base/random_name.h"
 #include "ingest/export.h"
 #include "server/row_selection.h"
 
@@ -14,6 +15,8 @@ constexpr size_t kPageSize = 1000;
 constexpr uint32_t kBatchUsers = 8192;
 // The session of a result with no second page, which is not worth keeping.
 constexpr std::string_view kNoSession = "0";
+
+HttpError SessionExpired() { return {400, "The session has expired; start again without it"}; }
 
 struct ProfileQuery {
   Selector where;
@@ -41,7 +44,7 @@ ProfileQuery ParseQuery(const Fields& fields, ProfileSessions& sessions) {
   }
   if (const std::string_view id = fields["session_id"]; !id.empty() && id != kNoSession) {
     query.session = sessions.Find(id);
-    if (!query.session) throw HttpError(400, "The session has expired; start again without it");
+    if (!query.session) throw SessionExpired();
   }
   return query;
 }
@@ -105,6 +108,16 @@ std::shared_ptr<const ProfileSession> StartSession(Service& service, const Profi
   return session;
 }
 
+// `quern forget` removes the files even of a snapshot that is held.
+std::shared_ptr<const Snapshot> Reopen(const std::string& store, const ProfileSession& session) {
+  try {
+    return Snapshot::Open(LocalFileSystem(), store, session.token);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kIo) throw;
+    throw SessionExpired();
+  }
+}
+
 void WritePage(const Snapshot& snapshot, const ProfileSession& session, const ProfileQuery& query,
                BodyPipe& body) {
   std::span<const uint32_t> users = session.users;
@@ -130,8 +143,7 @@ HttpResponse AnswerProfiles(Service& service, HttpRequest& request) {
   const auto write = [&service, query = ParseQuery(request.fields, service.profile_sessions)](
                          BodyPipe& body, const std::function<void()>& check) {
     const auto session = query.session ? query.session : StartSession(service, query, check);
-    const auto snapshot = Snapshot::Open(LocalFileSystem(), service.options.store, session->token);
-    WritePage(*snapshot, *session, query, body);
+    WritePage(*Reopen(service.options.store, *session), *session, query, body);
   };
   return service.Read(request, kJsonType, write);
 }

@@ -55,7 +55,6 @@ struct Service {
   QueryQueue queue;
   Metrics metrics;
   Jobs jobs;
-  std::string url;  // Set before any request comes.
   // When the server gives up on the reads that are still running.
   std::atomic<Clock::time_point> closing_time = Clock::time_point::max();
 };

@@ -3,11 +3,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <utility>
 
 #include "base/error.h"
+#include "base/random_name.h"
 #include "base/units.h"
 
 namespace quern {
@@ -54,12 +54,6 @@ void CheckDiskUse(uint64_t bytes, uint64_t limit) {
       ErrorCode::kSizeLimit,
       "disk limit exceeded: the query needs more than {} of temporary files; see --max-temp",
       FormatSize(limit));
-}
-
-std::string RandomName() {
-  std::array<uint64_t, 2> bits{};
-  if (getentropy(bits.data(), sizeof bits) != 0) ThrowErrno("cannot get random bytes");
-  return fmt::format("{:016x}{:016x}", bits[0], bits[1]);
 }
 
 }  // namespace quern

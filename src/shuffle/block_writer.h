@@ -42,7 +42,4 @@ class BlockWriter : public BlockSink {
 // Throws kSizeLimit if a query's temporary files would hold more than it may use.
 void CheckDiskUse(uint64_t bytes, uint64_t limit);
 
-// For a file or folder that no other user of the machine can foresee.
-std::string RandomName();
-
 }  // namespace quern

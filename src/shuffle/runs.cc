@@ -50,10 +50,8 @@ std::vector<std::string> ChooseCuts(std::span<const Block> blocks, const KeyRang
 
 }  // namespace
 
-std::vector<MergeRound> PlanRounds(std::span<const Block> blocks, const KeyRange& range,
-                                   uint64_t memory) {
-  const std::vector<std::string> cuts =
-      Fits(blocks, memory) ? std::vector<std::string>() : ChooseCuts(blocks, range, memory);
+std::vector<MergeRound> CutIntoRounds(std::span<const Block> blocks, const KeyRange& range,
+                                      std::span<const std::string> cuts) {
   std::vector<MergeRound> rounds(cuts.size() + 1);
   const auto round_of = [&](const std::string& key) -> size_t {
     return std::ranges::upper_bound(cuts, key) - cuts.begin();
@@ -69,6 +67,12 @@ std::vector<MergeRound> PlanRounds(std::span<const Block> blocks, const KeyRange
     for (size_t i = first; i <= last; ++i) rounds[i].blocks.push_back(&block);
   }
   return rounds;
+}
+
+std::vector<MergeRound> PlanRounds(std::span<const Block> blocks, const KeyRange& range,
+                                   uint64_t memory) {
+  if (Fits(blocks, memory)) return CutIntoRounds(blocks, range, {});
+  return CutIntoRounds(blocks, range, ChooseCuts(blocks, range, memory));
 }
 
 std::vector<std::span<const Block>> PlanMerges(std::span<const Block> blocks, uint64_t memory) {

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "shuffle/block.h"
@@ -19,6 +20,10 @@ struct MergeRound {
   std::vector<const Block*> blocks;
   bool one_key = false;  // Then it may be of any size.
 };
+
+// Divides `range` at the ascending keys `cuts`, which lie within it.
+std::vector<MergeRound> CutIntoRounds(std::span<const Block> blocks, const KeyRange& range,
+                                      std::span<const std::string> cuts);
 
 // Divides `range` into ascending rounds that each take about `memory` to read.
 std::vector<MergeRound> PlanRounds(std::span<const Block> blocks, const KeyRange& range,

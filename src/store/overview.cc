@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/datetime.h"
 #include "store/stored_snapshot.h"
 
 namespace quern {
@@ -46,7 +47,45 @@ void CountEvents(const Snapshot& snapshot, Overview& overview) {
                            [](const auto& name) { return name.second; });
 }
 
+Value Time(std::optional<int64_t> time) {
+  return time ? Value::String(FormatDateTime(*time)) : Value::Null();
+}
+
+Value PropertyRows(const std::vector<ColumnInfo>& properties) {
+  Value::Array rows;
+  for (const ColumnInfo& info : properties) {
+    Value::Object types = {
+        {"string", Value::Number(info.strings)},   {"number", Value::Number(info.numbers)},
+        {"boolean", Value::Number(info.booleans)}, {"date", Value::Number(info.dates)},
+        {"nested", Value::Number(info.nested)},    {"null", Value::Number(info.nulls)}};
+    std::erase_if(types, [](const auto& type) { return type.second.number() == 0; });
+    rows.push_back(Value::MakeObject({{"name", Value::String(info.name)},
+                                      {"count", Value::Number(info.count())},
+                                      {"types", Value::MakeObject(std::move(types))}}));
+  }
+  return Value::MakeArray(std::move(rows));
+}
+
 }  // namespace
+
+Value Overview::ToValue() const {
+  Value::Array names;
+  for (const auto& [name, count] : event_names) {
+    names.push_back(
+        Value::MakeObject({{"name", Value::String(name)}, {"count", Value::Number(count)}}));
+  }
+  return Value::MakeObject({{"events", Value::Number(events)},
+                            {"users", Value::Number(users)},
+                            {"profiles", Value::Number(profiles)},
+                            {"first_time", Time(first_time)},
+                            {"last_time", Time(last_time)},
+                            {"timezone", Value::String(timezone)},
+                            {"merges_ids", Value::Bool(merges_ids)},
+                            {"bytes", Value::Number(bytes)},
+                            {"event_names", Value::MakeArray(std::move(names))},
+                            {"event_properties", PropertyRows(event_properties)},
+                            {"profile_properties", PropertyRows(profile_properties)}});
+}
 
 Overview Survey(FileSystem& fs, const std::string& directory) {
   const StoredSnapshot snapshot(Version::Require({fs, directory}));

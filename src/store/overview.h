@@ -24,6 +24,9 @@ struct Overview {
   std::vector<std::pair<std::string, uint64_t>> event_names;
   std::vector<ColumnInfo> event_properties;
   std::vector<ColumnInfo> profile_properties;
+
+  // As `quern info --format json` prints it.
+  Value ToValue() const;
 };
 
 // Scans the names, users and times of all events.

@@ -1,11 +1,13 @@
 #include "stream/command_report.h"
 
+#include <absl/strings/numbers.h>
+#include <absl/strings/strip.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/display.h"
+#include "formats/text_reader.h"
 
 namespace quern {
 namespace {
@@ -16,17 +18,6 @@ constexpr size_t kHeldBytes = 64 << 10;
 constexpr size_t kTailBytes = 2 << 10;
 constexpr int kTailLines = 20;
 
-bool EatPrefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
-std::string_view Trim(std::string_view text) {
-  text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-  return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
-}
-
 }  // namespace
 
 void CommandReport::Add(std::string_view lines) {
@@ -34,9 +25,9 @@ void CommandReport::Add(std::string_view lines) {
     const std::string_view line = lines.substr(0, lines.find('\n') + 1);
     lines.remove_prefix(line.size());
     std::string_view rest = line;
-    if (EatPrefix(rest, "reporter:counter:") && Count(Trim(rest))) continue;
+    if (absl::ConsumePrefix(&rest, "reporter:counter:") && Count(Trim(rest))) continue;
     if (held_.empty()) held_since_ = Clock::now();
-    if (EatPrefix(rest, "reporter:status:")) {
+    if (absl::ConsumePrefix(&rest, "reporter:status:")) {
       held_ += fmt::format("Status of {}: {}\n", role_, Trim(rest));
     } else {
       held_ += line;
@@ -50,11 +41,8 @@ void CommandReport::Add(std::string_view lines) {
 bool CommandReport::Count(std::string_view text) {
   if (std::ranges::count(text, ',') != 2) return false;
   std::string name(text.substr(0, text.rfind(',')));
-  std::string_view digits = Trim(text.substr(name.size() + 1));
-  EatPrefix(digits, "+");
   int64_t amount = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), amount);
-  if (error != std::errc() || end != digits.end()) return false;
+  if (!absl::SimpleAtoi(text.substr(name.size() + 1), &amount)) return false;
   name[name.find(',')] = '.';
   environment_.counters[name] += static_cast<double>(amount);
   return true;

@@ -7,10 +7,10 @@
 #include <array>
 #include <cerrno>
 #include <chrono>
-#include <cstring>
 #include <thread>
 
 #include "base/error.h"
+#include "base/subprocess.h"
 
 namespace quern {
 namespace {
@@ -39,17 +39,14 @@ size_t WriteSome(Descriptor& pipe, std::string_view bytes) {
 }
 
 [[noreturn]] void ThrowFailure(const LineCommand& command, int status, std::string_view tail) {
-  const std::string ending = WIFSIGNALED(status)
-                                 ? fmt::format("was killed by signal {} ({})", WTERMSIG(status),
-                                               strsignal(WTERMSIG(status)))
-                                 : fmt::format("exited with status {}", WEXITSTATUS(status));
   std::string detail;
   if (!tail.empty()) {
     detail = fmt::format("\nThe end of its standard error:\n{}", tail);
   } else if (WIFEXITED(status) && WEXITSTATUS(status) == 1) {
     detail = "\nIf that only means that nothing matched, as for grep, append: || [ $? = 1 ]";
   }
-  throw Error(ErrorCode::kIo, "{} {}: {}{}", command.role, ending, command.text, detail);
+  throw Error(ErrorCode::kIo, "{} {}: {}{}", command.role, DescribeEnding(status), command.text,
+              detail);
 }
 
 }  // namespace

@@ -5,23 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "base/descriptor.h"
+
 namespace quern {
-
-// An open file descriptor, or -1.
-class Descriptor {
- public:
-  Descriptor() = default;
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { Reset(); }
-
-  int get() const { return descriptor_; }
-  bool open() const { return descriptor_ >= 0; }
-  void Reset(int descriptor = -1);
-
- private:
-  int descriptor_ = -1;
-};
 
 // A command under `sh -c`, with pipes to its three streams. It runs in a process group of its own,
 // which is killed when this object ends, or when this process does, however that comes about.

@@ -7,7 +7,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -30,6 +32,17 @@ struct ResultPlace {
 // Text that orders as the places do.
 inline std::string AddressOf(const ResultPlace& place) {
   return fmt::format("{:08x}{:08x}{:016x}", place.partition, place.task, place.row);
+}
+
+// Where each block starts, of those that one task wrote of the result.
+inline std::vector<ResultPlace> PlacesOf(uint32_t task, std::span<const Block> blocks) {
+  std::vector<ResultPlace> places;
+  std::map<uint32_t, uint64_t> rows;  // So far, in each partition.
+  for (const Block& block : blocks) {
+    places.push_back({block.partition, task, rows[block.partition]});
+    rows[block.partition] += block.rows;
+  }
+  return places;
 }
 
 // from <= address < to.

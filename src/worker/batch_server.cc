@@ -7,11 +7,9 @@
 #include <climits>
 #include <cstdlib>
 #include <filesystem>
-#include <map>
 
 #include "base/bytes.h"
 #include "base/process.h"
-#include "cloud/object_reading.h"
 #include "cloud/object_store.h"
 #include "formats/grid.h"
 #include "shuffle/block_writer.h"
@@ -41,28 +39,18 @@ std::string HostName() {
   return name.data();
 }
 
-// This machine may have other files at the same path, so it must find its own. S3 is one for all.
-std::string ListsOnS3(std::string_view file_lists) {
-  std::string kept;
-  for (ByteReader lists(file_lists); !lists.done();) {
-    const auto patterns = lists.Get<std::string>();
-    const auto files = lists.Get<std::string>();
-    if (patterns.find(kS3Scheme) != std::string::npos) kept += Encode(patterns) + Encode(files);
-  }
-  return kept;
-}
-
 // The parcels of one task's blocks, without their bytes.
 std::vector<Parcel> Address(const std::vector<Block>& blocks, uint32_t task, bool result) {
   std::vector<Parcel> parcels;
-  std::map<uint32_t, uint64_t> rows;  // So far, in each partition.
+  const std::vector<ResultPlace> places = PlacesOf(task, blocks);
   for (const Block& block : blocks) {
     Parcel parcel{.task = task, .sequence = static_cast<uint32_t>(parcels.size())};
     if (result) {
-      parcel.first_row = std::exchange(rows[block.partition], rows[block.partition] + block.rows);
-      parcel.low = AddressOf({block.partition, task, parcel.first_row});
-      parcel.high =
-          AddressOf({block.partition, task, parcel.first_row + std::max(block.rows, 1UL) - 1});
+      ResultPlace place = places[parcel.sequence];
+      parcel.first_row = place.row;
+      parcel.low = AddressOf(place);
+      place.row += std::max(block.rows, 1UL) - 1;
+      parcel.high = AddressOf(place);
     } else if (block.route == Block::Route::kPartition) {
       parcel.high = parcel.low = AddressOf({block.partition});
     } else if (block.sorted()) {
@@ -119,11 +107,14 @@ class BatchServer {
     std::error_code not_shared;
     std::filesystem::current_path(query_.working_folder, not_shared);
     QuerySpec spec = query_.spec;
-    spec.file_lists = ListsOnS3(spec.file_lists);
-    spec.temporary_folder = TemporaryFolder();
+    // This machine may have other files at the same path, so it must find its own. S3 is one for
+    // all.
+    std::erase_if(spec.file_lists, [](const FileList& list) {
+      return list.patterns.find(kS3Scheme) == std::string::npos;
+    });
+    spec.query_folder = std::filesystem::path(TemporaryFolder()).replace_filename("quern-shared");
     if (!spec.keep_blocks) spec.block_folder = folder_;
     const Reply reply = answer_({.kind = Request::Kind::kPrepare, .query = std::move(spec)});
-    RemoveIfAbandoned(TemporaryFolder());
     stages_ = reply.stages.size();
     if (!reply.failure && reply.digest == query_.digest) {
       prepared_ = std::move(encoded);
@@ -210,7 +201,6 @@ class BatchServer {
 
 void ServeBatches(const std::function<Reply(Request)>& answer) {
   RemoveIfAbandoned(TemporaryFolder());
-  ShareFetchedData(std::filesystem::path(TemporaryFolder()).replace_filename("quern-s3"));
   for (BatchServer server(answer);;) server.ServeOne();
 }
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "base/bytes.h"
 #include "base/json.h"
+#include "base/process.h"
 #include "exec/compile/program_builder.h"
 #include "exec/table_limit.h"
 #include "optimize/optimizer.h"
@@ -45,16 +45,13 @@ PreparedQuery::PreparedQuery(ScriptHost& host, const Extensions& extensions, Que
       environment_{.snapshot = snapshot_.get(),
                    .allowed_folders = spec_.allowed_folders,
                    .memory = memory / 5 * 2,
-                   .temporary_folder = spec_.temporary_folder,
+                   .temporary_folder = TemporaryFolder(),
                    .block_folder = spec_.block_folder,
                    .batch_rows = spec_.batch_rows,
                    .split_rows = spec_.split_rows,
                    .page_rows = spec_.page_rows,
                    .always_spill = spec_.always_spill} {
-  for (ByteReader lists(spec_.file_lists); !lists.done();) {
-    std::string& files = environment_.file_lists[lists.Get<std::string>()];
-    lists.Get(files);
-  }
+  for (const auto& [patterns, files] : spec_.file_lists) environment_.file_lists[patterns] = files;
 }
 
 Plan PreparedQuery::Load(Compiled& compiled, const std::string& source, bool rewritten) {
@@ -134,7 +131,7 @@ void PreparedQuery::Prepare(Reply& reply) {
   reply.split_rows = program.source->SplitRows();
   reply.partitions = program.partitions;
   for (const auto& [patterns, files] : environment_.file_lists) {
-    reply.file_lists += Encode(patterns) + Encode(files);
+    reply.file_lists.push_back({patterns, files});
   }
 }
 

@@ -21,6 +21,15 @@
 
 namespace quern {
 
+// An entry of TaskEnvironment::file_lists.
+struct FileList {
+  std::string patterns;
+  std::string files;
+
+  bool operator==(const FileList&) const = default;
+  auto Fields() { return std::tie(patterns, files); }
+};
+
 struct QuerySpec {
   std::string script;
   std::string script_name;    // As errors and stack traces show it.
@@ -43,20 +52,21 @@ struct QuerySpec {
   uint64_t page_rows = 0;
   bool always_spill = false;
 
-  // These three are TaskEnvironment's.
+  // These two are TaskEnvironment's.
   std::optional<std::vector<std::string>> allowed_folders;
-  std::string temporary_folder;
   std::string block_folder;
-  std::string file_lists;    // Another worker's Reply::file_lists, to take as true, or empty.
-  bool keep_blocks = false;  // Whether `block_folder` outlives a coordinator that is killed.
+  bool keep_blocks = false;          // Whether `block_folder` is a checkpoint's.
   uint64_t disk_limit = UINT64_MAX;  // For the files in it.
+  // The query's workers on one machine share it. It is made when needed, and goes with the query.
+  std::string query_folder;
+  std::vector<FileList> file_lists;  // Another worker's Reply::file_lists, to take as true.
   bool partitioned = false;          // Whether the result goes to a file for each partition.
 
   auto Fields() {
     return std::tie(script, script_name, params, now, now_chosen, store, snapshot, optimize, trace,
                     check, user, more_properties, all_properties, batch_rows, split_rows, page_rows,
-                    always_spill, allowed_folders, temporary_folder, block_folder, file_lists,
-                    keep_blocks, disk_limit, partitioned);
+                    always_spill, allowed_folders, block_folder, keep_blocks, disk_limit,
+                    query_folder, file_lists, partitioned);
   }
 };
 
@@ -138,7 +148,7 @@ struct Reply {
   uint64_t digest = 0;
   bool lacks_store = false;  // The plan reads the store, and there is none. Nothing else is set.
   bool reads_store = false;
-  std::string file_lists;  // The files that its patterns matched, with their sizes. Opaque.
+  std::vector<FileList> file_lists;  // The files that its patterns matched, with their sizes.
   uint32_t partitions = 1;
   std::vector<StageInfo> stages;
   std::vector<uint64_t> split_rows;  // An estimate for each task of stage 0.

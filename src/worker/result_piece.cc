@@ -1,8 +1,8 @@
 #include "worker/result_piece.h"
 
+#include "base/random_name.h"
 #include "base/text.h"
 #include "cloud/any_file_system.h"
-#include "shuffle/block_writer.h"
 
 namespace quern {
 namespace {

@@ -9,10 +9,10 @@
 
 #include "behavior/extension.h"
 #include "cloud/any_file_system.h"
-#include "cloud/object_reading.h"
 #include "files/extension.h"
 #include "mine/extension.h"
 #include "store/empty_snapshot.h"
+#include "store/stored_snapshot.h"
 #include "stream/extension.h"
 #include "worker/batch_server.h"
 #include "worker/frame.h"
@@ -21,6 +21,8 @@
 
 namespace quern {
 namespace {
+
+constexpr int kIdleCheckMs = 1000;
 
 [[noreturn]] void OutOfMemory() { std::_Exit(kOutOfMemoryExitStatus); }
 
@@ -52,9 +54,12 @@ class Worker {
 
   void Finish() {
     query_.reset();
-    RemoveIfAbandoned("");
     pollfd next{STDIN_FILENO, POLLIN, 0};
     while (poll(&next, 1, 0) == 0 && host_.Tidy()) {
+    }
+    // Files that are mapped take room on the disk even once they are removed.
+    while (snapshot_ && poll(&next, 1, kIdleCheckMs) == 0) {
+      if (!SnapshotIsCurrent()) snapshot_.reset();
     }
   }
 
@@ -78,7 +83,6 @@ class Worker {
     if (request.kind == Request::Kind::kPrepare) {
       query_.reset();
       OpenSnapshot(request.query);
-      RemoveIfAbandoned(request.query.keep_blocks ? "" : request.query.block_folder);
       query_.emplace(host_, extensions_, std::move(request.query), snapshot_, memory_bytes_)
           .Prepare(reply);
     } else if (request.kind == Request::Kind::kTask) {
@@ -94,10 +98,23 @@ class Worker {
   // The last one is kept, with its mappings and verified pages, for as long as it is current.
   void OpenSnapshot(const QuerySpec& spec) {
     if (snapshot_ && store_ == spec.store && token_ == spec.snapshot) return;
-    snapshot_ = spec.snapshot.empty() ? EmptySnapshot()
-                                      : Snapshot::Open(AnyFileSystem(), spec.store, spec.snapshot);
+    snapshot_ = EmptySnapshot();
     store_ = spec.store;
+    token_.clear();
+    generation_.reset();
+    if (spec.snapshot.empty()) return;
+    store_files_ = SharingFileSystem(spec.query_folder);
+    Version version = Version::Named({*store_files_, store_}, spec.snapshot);
+    version.pin.reset();  // The coordinator keeps the files for as long as a query needs them.
+    generation_ = version.manifest.generation;
+    snapshot_ = std::make_shared<StoredSnapshot>(std::move(version));
     token_ = spec.snapshot;
+  }
+
+  bool SnapshotIsCurrent() const try {
+    return generation_ && generation_ == StoreDirectory(*store_files_, store_).CurrentGeneration();
+  } catch (const Error&) {
+    return false;
   }
 
   const uint64_t memory_bytes_;
@@ -105,6 +122,8 @@ class Worker {
   Extensions extensions_;
   std::string store_;
   std::string token_;
+  std::optional<uint64_t> generation_;
+  std::unique_ptr<FileSystem> store_files_;
   std::shared_ptr<const Snapshot> snapshot_;
   std::optional<PreparedQuery> query_;
 };
@@ -115,10 +134,9 @@ void ServeRequests(uint64_t memory_bytes, std::optional<DebuggerPort> debugger) 
   StartWatchdog(STDIN_FILENO, memory_bytes, OutOfMemory);
   Worker worker(memory_bytes, debugger);
   while (std::optional<Request> request = ReadRequest(STDIN_FILENO)) {
-    if (request->kind == Request::Kind::kPrepare) {
-      ShareFetchedData(request->query.keep_blocks ? "" : request->query.block_folder);
-    }
+    if (request->kind == Request::Kind::kPrepare) RemoveIfAbandoned(request->query.query_folder);
     if (request->kind == Request::Kind::kFinish) {
+      RemoveIfAbandoned("");
       worker.Finish();
     } else if (!WriteReply(STDOUT_FILENO, worker.Answer(std::move(*request)))) {
       break;

@@ -70,6 +70,13 @@ test("an input that the executors cannot see is named", async () => {
   assert.match(stderr, /private\/baskets\.txt.*Every executor must see the same/);
 });
 
+test("executors read the script's standard input", async () => {
+  const query = script(`quern.files("-", {format: "lines"})`);
+  const flags = [...on(MASTER), "--temp-dir", newFolder()];
+  const { stdout } = await succeed(["run", "-e", query, ...flags], { input: "a\nb\n" });
+  assert.deepEqual(JSON.parse(stdout), ["a", "b"]);
+});
+
 test("Ctrl-C stops the job, its workers and their commands", async () => {
   const job = ["stream", `${inputs.folder}/words.txt`, "--mapper", "sleep 987"];
   const { child, done } = start([...job, ...on(MASTER)]);

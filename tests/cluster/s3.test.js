@@ -115,6 +115,26 @@ test("Parquet is written, and read by column", async () => {
   assert.ok(total(bytes) < 2e6, JSON.stringify(bytes)); // x and y each take more.
 });
 
+test("files that are named like a store's are told apart", async () => {
+  for (const n of [1, 2]) {
+    const output = ["--format", "parquet", "-o", `${newFolder()}/rows.parquet`];
+    await succeed(["run", "-e", script(`quern.from([{n: ${n}}])`), ...output]);
+    upload(output.at(-1), `alike/${n}/rows.data`);
+  }
+  const rows = `quern.files("s3://quern/alike", {format: "parquet"})`;
+  assert.deepEqual(await result(rows), [{ n: 1 }, { n: 2 }]);
+});
+
+test("a checkpoint refuses an object that a reader opened and that has changed", async () => {
+  const put = (count) => upload(writeLines("in.txt", count, String), "opened.txt");
+  const reader = `quern.reader({splits: [0], read: () => quern.open("${put(1)}").lines()})`;
+  const failing = script(`${reader}.sortAsc().map(() => missing)`);
+  const job = ["run", "-e", failing, "--checkpoint", newFolder()];
+  assert.match((await start(job).done).stderr, /missing is not defined/);
+  put(2);
+  assert.match((await start(job).done).stderr, /the input .*opened\.txt has changed/);
+});
+
 test("a folder's parts replace those of an earlier run, and a failed run changes nothing", async () => {
   const input = upload(
     writeLines("keys.txt", 10, (i) => `k${i % 2}`),

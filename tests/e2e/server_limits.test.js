@@ -1,10 +1,11 @@
 // Scripts and requests that would take the server down if they could.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
-import { alive, busyWorkersOf, newStore, script, TIGHT_MEMORY, until, workersOf } from "./harness.js";
-import { basic, COUNT, SECRET, serve } from "./server.js";
+import { alive, busyWorkersOf, newStore, quern, script, TIGHT_MEMORY, until, workersOf } from "./harness.js";
+import { basic, COUNT, SECRET, serve, TOKEN } from "./server.js";
 
 const store = await newStore(3);
 const mapping = (body) => script(`Events().map(e => { ${body} })`);
@@ -119,4 +120,31 @@ test("killed workers are replaced, and SIGTERM lets a query finish", async () =>
   const workers = workersOf(server.child);
   const { status } = await server.stop();
   assert.deepEqual([status, (await reply).json, workers.filter(alive)], [0, [true, true, true], []]);
+});
+
+test("idle workers do not keep the files that a commit replaces", async () => {
+  const own = await newStore(3);
+  const server = await serve(own);
+  assert.deepEqual(await server.query('Events().reduce(mixpanel.reducer.sum("properties.n"))'), [3]);
+  await until(async () => (await server.metric("quern_queries_running")) === 0);
+  const mapped = () => workersOf(server.child).some((pid) => fs.readFileSync(`/proc/${pid}/maps`).includes(own));
+  assert.ok(mapped());
+  const input = JSON.stringify({ event: "later", properties: { time: 1709337600, distinct_id: "u1" } });
+  assert.equal((await quern(["import", "--store", own, "-"], { input })).status, 0);
+  assert.equal(fs.globSync(`${own}/*.manifest`).length, 1);
+  await until(() => !mapped());
+  assert.deepEqual((await server.jql(COUNT)).json, [4]);
+});
+
+test("the latest 32 profile sessions are kept, until a user is forgotten", async () => {
+  const { send, store: own } = await serve();
+  const profiles = Array.from({ length: 1001 }, (_, n) => ({ $token: TOKEN, $distinct_id: `u${n}`, $set: { n } }));
+  await send("/engage", JSON.stringify(profiles));
+  const ids = [];
+  while (ids.length < 33) ids.push((await send("/api/query/engage")).json.session_id);
+  const second = async (id) => (await send(`/api/query/engage?page=1&session_id=${id}`)).json;
+  assert.match((await second(ids[0])).error, /session has expired/);
+  assert.equal((await second(ids[1])).results.length, 1);
+  assert.equal((await quern(["forget", "u7", "--store", own])).status, 0);
+  assert.match((await second(ids[1])).error, /session has expired/);
 });

@@ -12,12 +12,11 @@ export interface Store {
   events: number;
   users: number;
   profiles: number;
-  first_time: number | null;
-  last_time: number | null;
+  first_time: string | null;
+  last_time: string | null;
   event_names: { name: string; count: number }[];
   event_properties: Property[];
   profile_properties: Property[];
-
   token: string;
 }
 
@@ -38,7 +37,6 @@ export interface Stage {
 export interface Stats {
   optimized: boolean;
   restarts: number;
-
   counters: Record<string, number>;
   stages: Stage[];
 }

@@ -1,12 +1,14 @@
 #include "query/spark/spark_cluster.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <utility>
 
 #include "base/bytes.h"
 #include "base/process.h"
 #include "cloud/object_store.h"
+#include "files/file_list.h"
 #include "query/spark/batching.h"
 #include "query/steady_seconds.h"
 
@@ -18,16 +20,15 @@ constexpr uint64_t kMostReportBytes = 16 << 20;
 constexpr uint64_t kPartBytes = 256 << 20;
 constexpr uint32_t kPiecesAtOnce = 4;
 
-// These travel inside the tasks. As Spark's settings they would show in its logs and pages.
-std::vector<std::string> S3Variables() {
-  std::vector<std::string> variables;
-  for (const char* name : {"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",
-                           "AWS_REGION", "AWS_DEFAULT_REGION", "AWS_ENDPOINT_URL",
-                           "AWS_ENDPOINT_URL_S3", "AWS_EC2_METADATA_DISABLED"}) {
-    const std::string value = VariableOr(name, "");
-    if (!value.empty()) variables.push_back(fmt::format("{}={}", name, value));
-  }
-  return variables;
+constexpr std::array kS3Variables = {"AWS_ACCESS_KEY_ID",   "AWS_SECRET_ACCESS_KEY",
+                                     "AWS_SESSION_TOKEN",   "AWS_REGION",
+                                     "AWS_DEFAULT_REGION",  "AWS_ENDPOINT_URL",
+                                     "AWS_ENDPOINT_URL_S3", "AWS_EC2_METADATA_DISABLED"};
+
+// It then travels inside the tasks. As a setting of Spark's it would show in its logs and pages.
+void SendVariable(const char* name, ClusterQuery& query) {
+  const std::string value = VariableOr(name, "");
+  if (!value.empty()) query.environment.push_back(fmt::format("{}={}", name, value));
 }
 
 bool InSpark(const Block& block) { return block.file == kInSpark; }
@@ -85,7 +86,10 @@ void SparkCluster::Start(const QuerySpec& spec, const Reply& plan) {
   if (!plan.reads_store) query.spec.snapshot.clear();
   const std::string places =
       spec.store + spec.script + spec.params + (output_ ? output_->folder : "");
-  if (places.find(kS3Scheme) != std::string::npos) query.environment = S3Variables();
+  if (places.find(kS3Scheme) != std::string::npos) {
+    for (const char* name : kS3Variables) SendVariable(name, query);
+  }
+  SendVariable(kStandardInputVariable, query);
   query_ = Encode(query);
   plan_ = plan;
   kept_.clear();
@@ -173,10 +177,9 @@ void SparkCluster::RunTasks(std::span<const TaskOrder> orders,
 }
 
 void SparkCluster::NoteResult(uint32_t task, std::span<const Block> blocks) {
-  std::map<uint32_t, uint64_t> rows;
-  for (const Block& block : blocks) {
-    result_[{block.partition, task, rows[block.partition]}] = {block.rows, block.length()};
-    rows[block.partition] += block.rows;
+  const std::vector<ResultPlace> places = PlacesOf(task, blocks);
+  for (size_t i = 0; const Block& block : blocks) {
+    result_[places[i++]] = {block.rows, block.length()};
     plan_.partitions = std::max(plan_.partitions, block.partition + 1);
   }
 }

@@ -11,7 +11,6 @@ export interface Look {
   muted: string;
   line: string;
   surface: string;
-
   series: string[];
   width: number;
 }

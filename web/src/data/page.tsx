@@ -1,7 +1,7 @@
 import { RefreshCw } from "lucide-preact";
 import { useState } from "preact/hooks";
 
-import { bytes, day, label, number } from "../format";
+import { bytes, label, number } from "../format";
 import type { Property, Store } from "../protocol";
 import { Figures, Meter } from "../ui/controls";
 import { TabPanel, Tabs } from "../ui/tabs";
@@ -77,14 +77,11 @@ function Browser({ store }: { store: Store }) {
                   onClick={() => pick({ ...picked, [list]: entry.name })}
                 >
                   <span class="clipped">{label(entry.name)}</span>
-                  {Object.entries(entry.types ?? {}).map(
-                    ([type, count]) =>
-                      count > 0 && (
-                        <span class="badge" title={number(count)}>
-                          {type}
-                        </span>
-                      ),
-                  )}
+                  {Object.entries(entry.types ?? {}).map(([type, count]) => (
+                    <span class="badge" title={number(count)}>
+                      {type}
+                    </span>
+                  ))}
                   <Meter value={entry.count} most={most} />
                 </button>
               </li>
@@ -108,7 +105,7 @@ function Browser({ store }: { store: Store }) {
 }
 
 function Overview({ store }: { store: Store }) {
-  const date = (time: number | null) => (time === null ? "–" : day(time));
+  const date = (time: string | null) => time?.slice(0, 10) ?? "–";
   return (
     <Figures
       figures={[

@@ -41,9 +41,7 @@ function properties(state: EditorState, owner: string): Completion[] {
   const list = store.value?.[ofProfile ? "profile_properties" : "event_properties"] ?? [];
   return list.map(({ name, types }) => ({
     label: name,
-    detail: Object.keys(types)
-      .filter((type) => types[type])
-      .join(", "),
+    detail: Object.keys(types).join(", "),
   }));
 }
 

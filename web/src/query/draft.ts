@@ -42,9 +42,12 @@ export function remember(query: Query, outcome: string): void {
     ...history.value.filter((past) => !sameText(past, query)),
   ];
   let room = HISTORY_CHARACTERS;
-  history.value = all
-    .slice(0, HISTORY_LENGTH)
-    .filter((past) => (room -= JSON.stringify(past).length) > 0);
+  history.value = all.slice(0, HISTORY_LENGTH).filter((past) => {
+    const size = JSON.stringify(past).length;
+    const fits = size <= room;
+    if (fits) room -= size;
+    return fits;
+  });
 }
 
 export const BLANK: Query = {
