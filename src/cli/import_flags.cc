@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
-#include <cstdlib>
-
+#include "base/process.h"
 #include "base/units.h"
 #include "cli/import_transform.h"
 #include "cli/interrupt.h"
@@ -13,10 +12,7 @@
 
 namespace quern {
 
-std::string HashKey() {
-  const char* key = std::getenv("QUERN_HASH_KEY");
-  return key != nullptr ? key : "";
-}
+std::string HashKey() { return VariableOr("QUERN_HASH_KEY", ""); }
 
 void DeclareWriterFlags(Flags& flags, uint64_t& memory, unsigned& threads) {
   flags.Size("--memory", "How much memory to use before spilling to disk", memory);

@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
-#include <cstdlib>
-
 #include "base/datetime.h"
 #include "base/display.h"
+#include "base/process.h"
 #include "cli/command.h"
 #include "cli/import_flags.h"
 #include "cli/interrupt.h"
@@ -12,11 +11,6 @@
 
 namespace quern {
 namespace {
-
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 Flag DayFlag(std::string name, std::string help, std::optional<int64_t>& day) {
   return {std::move(name), "DATE", std::move(help), [&day](const std::string& text) {
@@ -46,13 +40,13 @@ class PullCommand : public Command {
 
   void Run() override {
     MixpanelAccount& account = options_.account;
-    account.username = Variable("MIXPANEL_USERNAME");
-    account.secret = Variable("MIXPANEL_SECRET");
+    account.username = VariableOr("MIXPANEL_USERNAME", "");
+    account.secret = VariableOr("MIXPANEL_SECRET", "");
     if (account.username.empty() || account.secret.empty()) {
       throw Error(ErrorCode::kUsage,
                   "set $MIXPANEL_USERNAME and $MIXPANEL_SECRET to those of a service account");
     }
-    if (account.project.empty()) account.project = Variable("MIXPANEL_PROJECT_ID");
+    if (account.project.empty()) account.project = VariableOr("MIXPANEL_PROJECT_ID", "");
     while (account.url.ends_with('/')) account.url.pop_back();
     SetInterruptGrace(std::chrono::seconds(30));  // Time to remove unfinished files.
     import_.keep_bad_rows = true;

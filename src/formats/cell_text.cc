@@ -62,8 +62,22 @@ bool IsDateLike(std::string_view text) {
   return absl::ascii_isascii(next) && next != '.' && next != ',' && next != 'e' && next != 'E';
 }
 
+// East Asian keyboards type digits and signs as U+FF01 and up, in the order of ASCII.
+constexpr std::string_view kFullWidthLead = "\xEF\xBC";
+
+std::string WithoutFullWidth(std::string_view text) {
+  std::string narrow;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    const bool wide = text.size() > 2 && absl::ConsumePrefix(&text, kFullWidthLead);
+    narrow += wide ? static_cast<char>((text[0] & 0x3F) + ' ') : text[0];
+  }
+  return narrow;
+}
+
 std::optional<double> ParseNumber(std::string_view text, DecimalMark mark) {
   constexpr std::string_view kMinus = "\u2212";
+  if (text.size() > 2 && text.starts_with(kFullWidthLead))
+    return ParseNumber(WithoutFullWidth(text), mark);
   if (!absl::ascii_isdigit(text[0]) && text[0] != '-' && text[0] != '.' &&
       !text.starts_with(kMinus)) {
     return {};

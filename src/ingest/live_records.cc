@@ -3,7 +3,6 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "base/datetime.h"
 #include "base/json.h"
@@ -65,11 +64,6 @@ std::string_view Text(std::span<const Field> fields, std::string_view name, std:
 
 bool IsSet(const Field* flag) {
   return flag != nullptr && !flag->is(Kind::kFalse) && !flag->text.empty() && flag->text != "0";
-}
-
-int64_t Now(const WriteRules& rules) {
-  const auto since_1970 = std::chrono::system_clock::now().time_since_epoch();
-  return rules.now.value_or(since_1970 / std::chrono::milliseconds(1));
 }
 
 WriteResult ForEachRecord(std::string_view json, const std::function<void(const Record&)>& read) {
@@ -145,7 +139,7 @@ void ReadOperands(const Field& argument, JsonRecordParser& parser, Scrubber& scr
 }  // namespace
 
 WriteResult ReadLiveEvents(std::string_view json, const WriteRules& rules, RowCollector& rows) {
-  const int64_t now = Now(rules);
+  const int64_t now = rules.now.value_or(CurrentTime());
   std::vector<Field> properties;
   std::string device;
   return ForEachRecord(json, [&](const Record& record) {
@@ -181,7 +175,7 @@ WriteResult ReadLiveEvents(std::string_view json, const WriteRules& rules, RowCo
 WriteResult ReadProfileUpdates(std::string_view json, const WriteRules& rules,
                                const ImportOptions& scrubbing,
                                std::vector<ProfileUpdate>& updates) {
-  const int64_t now = Now(rules);
+  const int64_t now = rules.now.value_or(CurrentTime());
   std::set<std::string> used;
   Scrubber scrubber(scrubbing, used);
   JsonRecordParser parser;

@@ -4,7 +4,6 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
-#include <chrono>
 #include <random>
 
 #include "base/datetime.h"
@@ -54,8 +53,7 @@ std::vector<std::string> FirstRejections(std::span<const StagedFile> files, size
 }
 
 std::string NewRejectedRowsPath(const StoreDirectory& directory) {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  std::string time = FormatDateTime(now / std::chrono::milliseconds(1));
+  std::string time = FormatDateTime(CurrentTime());
   std::erase(time, ':');
   return fmt::format("{}/{}{}-{:04x}.jsonl", directory.path(), kPrefix, time,
                      std::random_device()() & 0xFFFF);

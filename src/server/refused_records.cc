@@ -30,9 +30,8 @@ void KeepRefusedRecords(const ServiceOptions& options, std::string_view endpoint
   }
   if (lines.empty()) return;
 
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  const std::string path = fmt::format("{}/rejected-{:.10}.jsonl", options.store,
-                                       FormatDateTime(now / std::chrono::milliseconds(1)));
+  const std::string path =
+      fmt::format("{}/rejected-{}.jsonl", options.store, FormatDate(CurrentTime()));
   FileSystem& fs = LocalFileSystem();
   const std::unique_ptr<FileLock> lock = fs.Lock(options.store, LockMode::kExclusive);
   if (!fs.Status(path)) {
