@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <array>
 
-#include "base/parallel.h"
-#include "base/process.h"
-#include "base/turns.h"
+#include "base/buffer.h"
 
 namespace quern {
 namespace {
 
-constexpr uint32_t kMostThreads = 4;
+constexpr size_t kChunkBytes = 1 << 20;
 constexpr size_t kMostHeldBytes = 8 << 20;
 
 bool StartsFormula(std::string_view text) {
@@ -35,16 +33,38 @@ bool NeedsQuotes(std::string_view text) {
   return found;
 }
 
-void PrintText(std::string_view text, std::string& out) {
+char* PrintText(std::string_view text, char* out) {
   const bool quoted = NeedsQuotes(text);
-  if (quoted) out += '"';
-  if (StartsFormula(text)) out += '\'';
-  if (!quoted) {
-    out += text;
-    return;
+  if (quoted) *out++ = '"';
+  if (StartsFormula(text)) *out++ = '\'';
+  if (!quoted) return std::ranges::copy(text, out).out;
+  for (const char byte : text) {
+    *out++ = byte;
+    if (byte == '"') *out++ = byte;
   }
-  for (const char byte : text) out.append(byte == '"' ? 2 : 1, byte);
-  out += '"';
+  *out++ = '"';
+  return out;
+}
+
+void PrintRow(std::span<Cell> cells, size_t columns, char separator, Buffer<char>& lines) {
+  if (!std::ranges::is_sorted(cells, {}, &Cell::column))
+    std::ranges::sort(cells, {}, &Cell::column);
+  size_t most = columns + 2;
+  for (const Cell& cell : cells) most += (2 * cell.text.size()) + 3;
+  lines.resize(lines.size() + most);
+  char* const start = lines.data() + lines.size() - most;
+  char* out = start;
+  size_t column = 0;
+  for (const Cell& cell : cells) {
+    out = std::fill_n(out, cell.column - column, separator);
+    column = cell.column;
+    out = cell.kind == Cell::Kind::kText ? PrintText(cell.text, out)
+                                         : std::ranges::copy(cell.text, out).out;
+  }
+  out = std::fill_n(out, columns - 1 - column, separator);
+  if (out == start) out = std::fill_n(out, 2, '"');  // Readers skip an empty line.
+  *out++ = '\n';
+  lines.resize(out - lines.data());
 }
 
 }  // namespace
@@ -52,42 +72,28 @@ void PrintText(std::string_view text, std::string& out) {
 void CsvWriter::Print(Grid& grid) {
   const std::vector<std::string> header = NarrowHeader(grid);
   if (header.empty()) return;
-  Turns turns;
-  ParallelFor(grid.chunks(), std::min(UsableCores(), kMostThreads), [&](size_t chunk) {
-    turns.Join([&] {
-      std::string lines;
-      const auto flush = [&] {
-        turns.Await(chunk);
-        if (!lines.empty()) sink()(lines);
-        lines.clear();
-      };
-      std::vector<Cell> row;
-      for (const std::string& name : header)
-        row.push_back({.kind = Cell::Kind::kText, .text = name});
-      if (chunk == 0) PrintRow(row, lines);
-      grid.ForEachRow(chunk, [&](std::span<const Cell> cells) {
-        std::ranges::fill(row, Cell());
-        for (const Cell& cell : cells) row[cell.column] = cell;
-        PrintRow(row, lines);
-        if (lines.size() >= kMostHeldBytes) flush();
-      });
-      flush();
-      turns.End(chunk);
-    });
-  });
-}
-
-void CsvWriter::PrintRow(std::span<const Cell> row, std::string& out) const {
-  for (size_t column = 0; column < row.size(); ++column) {
-    if (column > 0) out += separator_;
-    if (row[column].kind == Cell::Kind::kText) {
-      PrintText(row[column].text, out);
-    } else if (!row[column].text.empty()) {
-      out += row[column].text;
-    }
+  std::vector<Cell> names;
+  for (uint32_t column = 0; column < header.size(); ++column) {
+    names.push_back({column, Cell::Kind::kText, header[column]});
   }
-  if (row.size() == 1 && row[0].text.empty()) out += "\"\"";  // Readers skip an empty line.
-  out += '\n';
+  Buffer<char> first;
+  PrintRow(names, header.size(), separator_, first);
+  sink()({first.data(), first.size()});
+
+  grid.ForEachChunk(kChunkBytes, [&](const Grid::Chunk& chunk) {
+    Buffer<char> lines;
+    lines.reserve(4 * kChunkBytes);
+    const auto flush = [&] {
+      chunk.await_turn();
+      sink()({lines.data(), lines.size()});
+      lines.clear();
+    };
+    chunk.for_each_row([&](std::span<Cell> cells) {
+      if (lines.size() >= kMostHeldBytes) flush();
+      PrintRow(cells, header.size(), separator_, lines);
+    });
+    flush();
+  });
 }
 
 }  // namespace quern

@@ -10,10 +10,9 @@ class CsvWriter : public GridWriter {
  public:
   CsvWriter(ByteSink sink, char separator) : GridWriter(std::move(sink)), separator_(separator) {}
 
- private:
   void Print(Grid& grid) override;
-  void PrintRow(std::span<const Cell> row, std::string& out) const;
 
+ private:
   const char separator_;
 };
 

@@ -1,236 +1,188 @@
 #include "formats/grid.h"
 
-#include <simdjson.h>
-
 #include <algorithm>
-#include <deque>
+#include <atomic>
+#include <future>
 #include <map>
 
-#include "base/bytes.h"
-#include "base/datetime.h"
 #include "base/file_system.h"
+#include "base/parallel.h"
 #include "base/process.h"
-#include "base/short_text.h"
+#include "base/turns.h"
+#include "formats/flattener.h"
 
 namespace quern {
 namespace {
 
-namespace json = simdjson::ondemand;
+constexpr size_t kJobBytes = 1 << 20;
+constexpr size_t kMostHeldBytes = 8 << 20;
 
-constexpr size_t kChunkBytes = 8 << 20;
-constexpr size_t kMaxSpreadItems = 32;
-constexpr int kMaxSpreadDepth = 16;
-constexpr uint32_t kNone = UINT32_MAX;
-
-// A path into the elements. Paths form a tree, so that {"a.b": 1} and {"a": {"b": 2}} keep apart.
-struct Path {
-  uint32_t id = 0;
-  std::string name;
-  std::vector<Path*> children;
-  std::map<std::string_view, Path*> by_name;
-  size_t next = 0;  // The child that is likely to come next.
-  uint8_t holds = 0;
-  uint32_t column = kNone;
-};
-
-// Rows of (path, kind, text), each ended by kNone: first those in the file, then the rest.
-struct Part {
-  std::vector<std::pair<uint64_t, size_t>> spilled;
-  ByteWriter held;
-  uint64_t rows = 0;
-};
-
-Grid::Holds KindOfLiteral(std::string_view text) {
-  if (text[0] == 't' || text[0] == 'f') return Grid::kBooleans;
-  const bool whole = std::ranges::all_of(text, [](char c) { return c != '.' && c <= '9'; });
-  return whole && text.size() <= 18 ? Grid::kIntegers : Grid::kFractions;
+unsigned Threads() {
+  static const unsigned threads = std::min(UsableCores(), 4U);
+  return threads;
 }
 
-Grid::Holds KindOfString(std::string_view text) {
-  return text.size() == 24 && text.back() == 'Z' && ParseDateTime(text) ? Grid::kDates
-                                                                        : Grid::kStrings;
-}
+// Lines that wait to be flattened.
+struct Lines {
+  uint32_t part;
+  std::shared_ptr<const std::string> owner;
+  std::string_view text;
+};
+
+// The rows that one job made of one part's lines.
+struct Stretch {
+  size_t lane = 0;
+  size_t size = 0;
+  uint64_t offset = 0;  // In the temporary file, unless they are held.
+  Buffer<char> held;
+};
+using StretchesByPart = std::map<uint32_t, Stretch>;
+
+// Runs one job at a time. Jobs go round the lanes, and their new paths join the grid's in that
+// order, so columns are as one thread would have found them.
+struct Lane {
+  Flattener flattener;
+  std::vector<uint32_t> shared = {0};  // For each of its paths, the grid's.
+  Buffer<uint32_t> columns;            // The same, after Header.
+  std::future<StretchesByPart> job;
+};
 
 }  // namespace
 
 class Grid::Impl {
  public:
-  void SelectPart(uint32_t part) { part_ = &parts_[part]; }
+  void SelectPart(uint32_t part) { part_ = part; }
 
   void Add(std::string lines) {
-    ForEachElement(std::move(lines), [&](size_t before) {
-      part_->held.Put(kNone);
-      ++part_->rows;
-      held_ += part_->held.bytes().size() - before;
-      if (held_ >= kChunkBytes) Spill();
-    });
+    const auto owner = std::make_shared<const std::string>(std::move(lines));
+    for (std::string_view rest = *owner; !rest.empty();) {
+      const size_t size = std::min(rest.find('\n', kJobBytes), rest.size() - 1) + 1;
+      waiting_.push_back({part_, owner, rest.substr(0, size)});
+      rest.remove_prefix(size);
+      added_ += size;
+      if (added_ - launched_ >= kJobBytes) Launch(std::launch::async);
+    }
   }
 
   std::string Survey(std::string_view lines) {
     std::string telling;
     // Far past the limit, the lines so far are enough to have the result refused.
-    if (lines.empty() || paths_.size() > 8 * kMaxColumns) return telling;
-    ForEachElement(std::string(lines), [&](size_t before) {
-      const size_t size = lines.find('\n') + 1;
-      if (std::exchange(grown_, false)) telling += lines.substr(0, size);
-      lines.remove_prefix(size);
-      part_->held.bytes().resize(before);
-    });
+    if (lines.empty() || tree_.paths.size() > 8 * kMaxColumns) return telling;
+    Drain();
+    Buffer<char> unwanted;
+    lanes_[0].flattener.Flatten(lines, unwanted, &telling);
+    SharePaths(lanes_[0]);
     return telling;
   }
 
-  uint64_t rows() const { return part_->rows; }
-  uint8_t holds(size_t column) const { return holds_[column]; }
-
   std::vector<std::string> Header() {
-    if (root().by_name.contains("value")) {
-      std::ranges::stable_partition(root().children, [](auto path) { return path->name == "key"; });
+    Drain();
+    for (const Lane& lane : lanes_) {
+      for (const FieldPath& path : lane.flattener.tree().paths) {
+        tree_.paths[lane.shared[path.id]].holds |= path.holds;
+      }
+    }
+    FieldPath& root = tree_.paths.front();
+    if (root.by_name.contains("value")) {
+      std::ranges::stable_partition(root.children, [](auto path) { return path->name == "key"; });
     }
     std::vector<std::string> header;
     holds_.clear();
-    for (Path* path : root().children) NameColumns(*path, path->name, header);
-    if (header.empty() && (held_ > 0 || spill_)) header.emplace_back("value");
+    columns_.assign(tree_.paths.size(), Flattener::kNoColumn);
+    for (const FieldPath* path : root.children) NameColumns(*path, path->name, header);
+    for (Lane& lane : lanes_) lane.columns = Gather(columns_, lane.shared);
+    if (header.empty() && added_ > 0) header.emplace_back("value");
     holds_.resize(header.size());
     return header;
   }
 
-  size_t chunks() const { return part_->spilled.size() + 1; }
+  uint8_t holds(size_t column) const { return holds_[column]; }
+  std::span<const Stretch> stretches() { return parts_[part_]; }
 
-  void ForEachRow(size_t chunk, const std::function<void(std::span<const Cell>)>& visit) {
-    if (chunk == part_->spilled.size()) return ReadChunk(part_->held.bytes(), visit);
-    const auto [start, size] = part_->spilled[chunk];
-    ReadChunk(spill_->Read(start, size), visit);
+  void Read(std::span<const Stretch> stretches, const Visit& visit) const {
+    for (const Stretch& stretch : stretches) {
+      const Indexes columns = lanes_[stretch.lane].columns;
+      if (stretch.held.empty()) {
+        Flattener::ForEachRow(spill_->Read(stretch.offset, stretch.size), columns, visit);
+      } else {
+        Flattener::ForEachRow({stretch.held.data(), stretch.size}, columns, visit);
+      }
+    }
   }
 
  private:
-  Path& root() { return paths_.front(); }
+  void Launch(std::launch policy) {
+    const size_t lane = jobs_++ % lanes_.size();
+    Collect(lanes_[lane]);
+    launched_ = added_;
+    if (!spill_ && added_ > kMostHeldBytes) {
+      spill_ = LocalFileSystem().CreateScratch(TemporaryFolder());
+    }
+    lanes_[lane].job =
+        std::async(policy, &Impl::Flatten, this, lane, std::exchange(waiting_, {}), spill_.get());
+  }
 
-  // Flattens each line, and calls `done` with where its cells start.
-  template <typename Done>
-  void ForEachElement(std::string lines, Done done) {
-    // The parser takes a scalar as a value only inside an array.
-    for (char& byte : lines) byte = byte == '\n' ? ',' : byte;  // Vectorised, unlike std::replace.
-    lines.back() = ']';
-    lines.insert(0, "[");
-    json::document document = parser_.iterate(simdjson::pad_with_reserve(lines));
-    for (json::value element : document.get_array()) {
-      const size_t before = part_->held.bytes().size();
-      Flatten(element, element.is_scalar() ? Child(root(), "value") : root(), 0);
-      done(before);
+  StretchesByPart Flatten(size_t lane, const std::vector<Lines>& job, ScratchFile* spill) {
+    StretchesByPart made;
+    for (const Lines& lines : job) {
+      Stretch& stretch = made.try_emplace(lines.part, Stretch{lane}).first->second;
+      lanes_[lane].flattener.Flatten(lines.text, stretch.held);
+      stretch.size = stretch.held.size();
+    }
+    if (spill == nullptr) return made;
+    for (auto& [part, stretch] : made) {
+      stretch.offset = spilled_.fetch_add(stretch.size);
+      spill->Write(stretch.offset, {stretch.held.data(), stretch.size});
+      stretch.held = Buffer<char>();
+    }
+    return made;
+  }
+
+  void Collect(Lane& lane) {
+    if (!lane.job.valid()) return;
+    for (auto& [part, stretch] : lane.job.get()) parts_[part].push_back(std::move(stretch));
+    SharePaths(lane);
+  }
+
+  void SharePaths(Lane& lane) {
+    const std::deque<FieldPath>& own = lane.flattener.tree().paths;
+    while (lane.shared.size() < own.size()) {
+      const FieldPath& path = own[lane.shared.size()];
+      lane.shared.push_back(tree_.Child(tree_.paths[lane.shared[path.parent]], path.name).id);
     }
   }
 
-  Path& Child(Path& parent, std::string_view name) {
-    if (parent.next >= parent.children.size()) parent.next = 0;
-    for (size_t i = parent.next; i < std::min(parent.next + 4, parent.children.size()); ++i) {
-      if (!SameText(parent.children[i]->name, name)) continue;
-      parent.next = i + 1;
-      return *parent.children[i];
-    }
-    if (const auto found = parent.by_name.find(name); found != parent.by_name.end()) {
-      return *found->second;
-    }
-    Path& child = paths_.emplace_back(static_cast<uint32_t>(paths_.size()), std::string(name));
-    grown_ = true;
-    parent.children.push_back(&child);
-    parent.by_name.emplace(child.name, &child);
-    return child;
-  }
-
-  void Flatten(json::value value, Path& path, int depth) {
-    switch (value.type()) {
-      case json::json_type::object:
-        return FlattenObject(value.get_object(), path, depth);
-      case json::json_type::array:
-        return FlattenArray(value.get_array(), path, depth);
-      case json::json_type::string: {
-        const std::string_view text = value.get_string(/*allow_replacement=*/true);
-        return Put(path, Cell::Kind::kText, text, KindOfString(text));
-      }
-      case json::json_type::null:
-        return Put(path, Cell::Kind::kNull, "", 0);
-      default: {
-        const std::string_view text = value.raw_json_token();
-        return Put(path, Cell::Kind::kLiteral, text, KindOfLiteral(text));
-      }
-    }
-  }
-
-  void FlattenObject(json::object object, Path& path, int depth) {
-    if (depth >= kMaxSpreadDepth) return Put(path, Cell::Kind::kText, object.raw_json(), kJson);
-    path.next = 0;
-    for (json::field field : object) {
-      Path& child = Child(path, field.unescaped_key(/*allow_replacement=*/true));
-      Flatten(field.value(), child, depth + 1);
-    }
-  }
-
-  void FlattenArray(json::array array, Path& path, int depth) {
-    const bool key = depth == 1 && path.name == "key";
-    const bool whole = depth == 0 || (depth == 1 && path.name == "value");
-    if (!key && (!whole || array.count_elements().value() > kMaxSpreadItems)) {
-      return Put(depth == 0 ? Child(path, "value") : path, Cell::Kind::kText, array.raw_json(),
-                 kJson);
-    }
-    size_t index = 0;
-    for (json::value item : array) Flatten(item, Child(path, std::to_string(index++)), depth + 1);
-  }
-
-  void Put(Path& path, Cell::Kind kind, std::string_view text, uint8_t holds) {
-    grown_ |= (holds & ~path.holds) != 0;
-    path.holds |= holds;
-    part_->held.Put(path.id);
-    part_->held.Put(kind);
-    part_->held.Put(text);
-  }
-
-  void Spill() {
-    if (!spill_) spill_ = LocalFileSystem().CreateScratch(TemporaryFolder());
-    for (auto& [number, part] : parts_) {
-      std::string& bytes = part.held.bytes();
-      if (bytes.empty()) continue;
-      spill_->Write(spilled_, bytes);
-      spilled_ += part.spilled.emplace_back(spilled_, bytes.size()).second;
-      bytes.clear();
-      if (parts_.size() > 1) bytes.shrink_to_fit();
-    }
-    held_ = 0;
+  void Drain() {
+    if (!waiting_.empty()) Launch(std::launch::deferred);
+    for (size_t i = 0; i < lanes_.size(); ++i) Collect(lanes_[(jobs_ + i) % lanes_.size()]);
   }
 
   // A null in the place of other rows' objects needs no column of its own.
-  void NameColumns(Path& path, const std::string& name, std::vector<std::string>& header) {
+  void NameColumns(const FieldPath& path, const std::string& name,
+                   std::vector<std::string>& header) {
     if (path.holds != 0 || path.children.empty()) {
-      path.column = static_cast<uint32_t>(header.size());
+      columns_[path.id] = header.size();
       header.push_back(name);
       holds_.push_back(path.holds);
     }
-    for (Path* child : path.children) NameColumns(*child, name + "." + child->name, header);
-  }
-
-  void ReadChunk(std::string_view chunk, const std::function<void(std::span<const Cell>)>& visit) {
-    std::vector<Cell> cells;
-    for (ByteReader reader(chunk); !reader.done();) {
-      const auto id = reader.Get<uint32_t>();
-      if (id == kNone) {
-        visit(cells);
-        cells.clear();
-        continue;
-      }
-      const Cell cell = {paths_[id].column, reader.Get<Cell::Kind>(),
-                         reader.Get<std::string_view>()};
-      if (cell.column != kNone) cells.push_back(cell);
+    for (const FieldPath* child : path.children) {
+      NameColumns(*child, name + "." + child->name, header);
     }
   }
 
-  json::parser parser_;
-  std::deque<Path> paths_ = std::deque<Path>(1);
-  std::vector<uint8_t> holds_;
-  std::map<uint32_t, Part> parts_;
-  Part* part_ = &parts_[0];
-  bool grown_ = false;  // Whether the columns have changed, since Survey last looked.
-  size_t held_ = 0;
+  FieldTree tree_;
+  Buffer<uint32_t> columns_;    // By path.
+  std::vector<uint8_t> holds_;  // By column.
+  std::map<uint32_t, std::vector<Stretch>> parts_;
+  uint32_t part_ = 0;
+  std::vector<Lines> waiting_;
+  uint64_t added_ = 0;  // These two are bytes of lines.
+  uint64_t launched_ = 0;
+  size_t jobs_ = 0;
   std::unique_ptr<ScratchFile> spill_;
-  uint64_t spilled_ = 0;
+  std::atomic<uint64_t> spilled_ = 0;
+  // Last, since destroying a lane waits for its job.
+  std::vector<Lane> lanes_ = std::vector<Lane>(Threads() + 1);
 };
 
 Grid::Grid() : impl_(std::make_unique<Impl>()) {}
@@ -239,18 +191,26 @@ Grid::~Grid() = default;
 void Grid::SelectPart(uint32_t part) { impl_->SelectPart(part); }
 void Grid::Add(std::string lines) { impl_->Add(std::move(lines)); }
 std::string Grid::Survey(std::string_view lines) { return impl_->Survey(lines); }
-uint64_t Grid::rows() const { return impl_->rows(); }
 std::vector<std::string> Grid::Header() { return impl_->Header(); }
 uint8_t Grid::holds(size_t column) const { return impl_->holds(column); }
+void Grid::ForEachRow(const Visit& visit) const { impl_->Read(impl_->stretches(), visit); }
 
-void Grid::ForEachRow(const std::function<void(std::span<const Cell>)>& visit) const {
-  for (size_t chunk = 0; chunk < chunks(); ++chunk) ForEachRow(chunk, visit);
-}
-
-size_t Grid::chunks() const { return impl_->chunks(); }
-
-void Grid::ForEachRow(size_t chunk, const std::function<void(std::span<const Cell>)>& visit) const {
-  impl_->ForEachRow(chunk, visit);
+void Grid::ForEachChunk(size_t bytes, const std::function<void(const Chunk&)>& use) const {
+  std::vector<std::span<const Stretch>> chunks;
+  for (std::span<const Stretch> rest = impl_->stretches(); !rest.empty();) {
+    size_t count = 0;
+    for (size_t size = 0; size < bytes && count < rest.size();) size += rest[count++].size;
+    chunks.push_back(rest.first(count));
+    rest = rest.subspan(count);
+  }
+  Turns turns;
+  ParallelFor(chunks.size(), Threads(), [&](size_t index) {
+    turns.Join([&] {
+      use({.for_each_row = [&](const Visit& visit) { impl_->Read(chunks[index], visit); },
+           .await_turn = [&] { turns.Await(index); }});
+      turns.End(index);
+    });
+  });
 }
 
 }  // namespace quern

@@ -24,7 +24,8 @@ struct Cell {
   std::string_view text;
 };
 
-// Rows beyond the first few megabytes wait in a temporary file.
+// Rows are flattened on several threads. Those beyond the first few megabytes wait in a temporary
+// file.
 class Grid {
  public:
   // What the cells of a column are, nulls aside. A date is text as toISOString gives it.
@@ -43,8 +44,8 @@ class Grid {
   Grid();
   ~Grid();
 
-  // The rows are in numbered parts, which share their columns. Add, rows and ForEachRow work on the
-  // selected one, at first 0.
+  // The rows are in numbered parts, which share their columns. Rows are added to the selected one,
+  // at first 0, and read from it.
   void SelectPart(uint32_t part);
 
   // Adds a row for each line of JSON.
@@ -54,8 +55,6 @@ class Grid {
   // kind of cell to one. Surveying them gives any grid the same columns.
   std::string Survey(std::string_view lines);
 
-  uint64_t rows() const;
-
   // Ends the adding, and names the columns. Those of a group's key come first, and the rest as they
   // first appeared, with the fields of an object side by side.
   std::vector<std::string> Header();
@@ -63,10 +62,16 @@ class Grid {
   uint8_t holds(size_t column) const;
 
   // After Header: each row's cells, in no order. A row has no cell for a field that it lacks.
-  void ForEachRow(const std::function<void(std::span<const Cell>)>& visit) const;
-  // The same for one chunk of the rows, which any thread may read.
-  size_t chunks() const;
-  void ForEachRow(size_t chunk, const std::function<void(std::span<const Cell>)>& visit) const;
+  using Visit = std::function<void(std::span<Cell>)>;
+  void ForEachRow(const Visit& visit) const;
+
+  struct Chunk {
+    std::function<void(const Visit&)> for_each_row;
+    // Returns once the calls for all earlier chunks have.
+    std::function<void()> await_turn;
+  };
+  // The same on several threads, in chunks that have about `bytes` of cells.
+  void ForEachChunk(size_t bytes, const std::function<void(const Chunk&)>& use) const;
 
  private:
   class Impl;

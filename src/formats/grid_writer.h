@@ -18,17 +18,12 @@ class GridWriter : public ResultWriter {
 
   void Expect(std::string_view lines) final { grid_.Survey(lines); }
   void Write(std::string lines) final { grid_.Add(std::move(lines)); }
-  void Finish() final { WriteAll(grid_); }
+  void Finish() final { Print(grid_); }
 
-  // In place of the two above.
-  void WriteAll(Grid& grid) {
-    Print(grid);
-    if (!out_.empty()) sink_(out_);
-  }
-
- protected:
+  // In place of the three above.
   virtual void Print(Grid& grid) = 0;
 
+ protected:
   static std::vector<std::string> NarrowHeader(Grid& grid) {
     std::vector<std::string> header = grid.Header();
     if (header.size() <= Grid::kMaxColumns) return header;
@@ -39,19 +34,10 @@ class GridWriter : public ResultWriter {
   }
 
   const ByteSink& sink() const { return sink_; }
-  std::string& out() { return out_; }
-
-  void EndLine() {
-    out_ += '\n';
-    if (out_.size() < (256 << 10)) return;
-    sink_(out_);
-    out_.clear();
-  }
 
  private:
   const ByteSink sink_;
   Grid grid_;
-  std::string out_;
 };
 
 }  // namespace quern

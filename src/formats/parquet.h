@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/buffer.h"
+#include "store/text_list.h"
 
 namespace quern {
 
@@ -36,7 +37,7 @@ struct ParquetColumn {
   Buffer<int64_t> integers;
   Buffer<double> numbers;
   // For kText and kJson: the file's dictionary, and an index into it for each row. If `entries` is
-  // empty, there is a text for each row. The writer takes only that form.
+  // empty, there is a text for each row.
   std::vector<std::string_view> texts;
   Buffer<uint32_t> entries;
 
@@ -60,13 +61,24 @@ class ParquetReader {
   virtual void Read(size_t group, Indexes fields, size_t batch_rows, const Take& take) const = 0;
 };
 
-// Compresses with zstd, and holds one row group in memory. An error of the sink passes through.
+// One field's values in a row group that is to be written. A null takes no room, and no time.
+struct ParquetCells {
+  Buffer<uint32_t> rows;  // Those that have a value, ascending.
+  // The values are in one of these.
+  Buffer<int64_t> integers;
+  Buffer<double> numbers;
+  TextList texts;
+};
+
+// Compresses with zstd. An error of the sink passes through.
 class ParquetWriter {
  public:
   virtual ~ParquetWriter() = default;
 
-  // A column for each field. Batches of some thousand rows are the most efficient.
-  virtual void Write(std::span<const ParquetColumn> columns, size_t rows) = 0;
+  // Encodes a row group, calls `await_turn`, and writes it. Threads may do this at once, as long as
+  // only one is past its wait. There is a column for each field, and each is under 2 GiB.
+  virtual void WriteGroup(std::span<const ParquetCells> columns, uint32_t rows,
+                          const std::function<void()>& await_turn) = 0;
   // The file is not valid without this.
   virtual void Finish() = 0;
 };

@@ -11,10 +11,6 @@ namespace {
 
 using Type = ParquetField::Type;
 
-constexpr size_t kBatchCells = 1 << 17;
-constexpr size_t kLeastBatchRows = 1024;  // Each column of a batch has a cost of its own.
-constexpr size_t kBatchBytes = 4 << 20;
-
 Type TypeFor(uint8_t holds) {
   switch (holds) {
     case Grid::kBooleans:
@@ -33,78 +29,24 @@ Type TypeFor(uint8_t holds) {
   }
 }
 
-// Gathers rows into columns.
-class Batch {
- public:
-  Batch(std::span<const ParquetField> fields, ParquetWriter& writer)
-      : fields_(fields),
-        writer_(writer),
-        capacity_(std::max(kLeastBatchRows, kBatchCells / fields.size())),
-        columns_(fields.size()),
-        spans_(fields.size()) {
-    for (size_t i = 0; i < fields.size(); ++i) {
-      ParquetColumn& column = columns_[i];
-      column.nulls.assign(capacity_, 1);
-      if (fields[i].type >= Type::kText) {
-        column.texts.resize(capacity_);
-        spans_[i].resize(capacity_);
-      } else if (fields[i].type == Type::kNumber) {
-        column.numbers.resize(capacity_);
-      } else {
-        column.integers.resize(capacity_);
-      }
-    }
+void AddCell(const Cell& cell, Type type, uint32_t row, ParquetCells& column) {
+  const std::string_view text = cell.text;
+  column.rows.push_back(row);
+  if (type == Type::kBool) {
+    column.integers.push_back(text == "true" ? 1 : 0);
+  } else if (type == Type::kInteger) {
+    std::from_chars(text.begin(), text.end(), column.integers.emplace_back());
+  } else if (type == Type::kNumber) {
+    std::from_chars(text.begin(), text.end(), column.numbers.emplace_back());
+  } else if (type == Type::kTime) {
+    column.integers.push_back(ParseDateTime(text).value() * 1000);
+  } else {
+    column.texts.Add(text);
   }
+}
 
-  void Add(std::span<const Cell> cells) {
-    for (const auto& [index, kind, text] : cells) {
-      if (kind == Cell::Kind::kNull) continue;
-      ParquetColumn& column = columns_[index];
-      column.nulls[rows_] = 0;
-      const Type type = fields_[index].type;
-      if (type == Type::kBool) {
-        column.integers[rows_] = text == "true" ? 1 : 0;
-      } else if (type == Type::kInteger) {
-        std::from_chars(text.begin(), text.end(), column.integers[rows_]);
-      } else if (type == Type::kNumber) {
-        std::from_chars(text.begin(), text.end(), column.numbers[rows_]);
-      } else if (type == Type::kTime) {
-        column.integers[rows_] = ParseDateTime(text).value() * 1000;
-      } else {
-        spans_[index][rows_] = {texts_.size(), text.size()};
-        texts_ += text;
-      }
-    }
-    if (++rows_ == capacity_ || texts_.size() >= kBatchBytes) Flush();
-  }
-
-  void Flush() {
-    if (rows_ == 0) return;
-    for (size_t i = 0; i < columns_.size(); ++i) {
-      for (size_t row = 0; row < rows_ && fields_[i].type >= Type::kText; ++row) {
-        if (columns_[i].null(row)) continue;
-        columns_[i].texts[row] = {texts_.data() + spans_[i][row].start, spans_[i][row].size};
-      }
-    }
-    writer_.Write(columns_, std::exchange(rows_, 0));
-    for (ParquetColumn& column : columns_) column.nulls.assign(capacity_, 1);
-    texts_.clear();
-  }
-
- private:
-  struct Span {
-    size_t start;
-    size_t size;
-  };
-
-  const std::span<const ParquetField> fields_;
-  ParquetWriter& writer_;
-  const size_t capacity_;
-  std::vector<ParquetColumn> columns_;
-  std::vector<Buffer<Span>> spans_;  // Of texts_, which moves as it grows.
-  std::string texts_;
-  size_t rows_ = 0;
-};
+// Each column of a row group has a cost of its own.
+size_t GroupBytes(size_t columns) { return std::clamp<size_t>(columns << 14, 12 << 20, 48 << 20); }
 
 }  // namespace
 
@@ -115,9 +57,18 @@ void ParquetGridWriter::Print(Grid& grid) {
   }
   if (fields.empty()) fields.push_back({"value"});  // Some readers refuse a file with no column.
   const std::unique_ptr<ParquetWriter> writer = WriteParquet(fields, sink());
-  Batch batch(fields, *writer);
-  grid.ForEachRow([&](std::span<const Cell> cells) { batch.Add(cells); });
-  batch.Flush();
+  grid.ForEachChunk(GroupBytes(fields.size()), [&](const Grid::Chunk& chunk) {
+    std::vector<ParquetCells> columns(fields.size());
+    uint32_t rows = 0;
+    chunk.for_each_row([&](std::span<const Cell> cells) {
+      for (const Cell& cell : cells) {
+        if (cell.kind == Cell::Kind::kNull) continue;
+        AddCell(cell, fields[cell.column].type, rows, columns[cell.column]);
+      }
+      ++rows;
+    });
+    writer->WriteGroup(columns, rows, chunk.await_turn);
+  });
   writer->Finish();
 }
 

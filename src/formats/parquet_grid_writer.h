@@ -9,7 +9,6 @@ class ParquetGridWriter : public GridWriter {
  public:
   using GridWriter::GridWriter;
 
- private:
   void Print(Grid& grid) override;
 };
 

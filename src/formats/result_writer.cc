@@ -93,7 +93,7 @@ class GridParts : public PartWriter {
     for (const uint32_t part : parts_) {
       grid_.SelectPart(part);
       sink_(part, "");
-      MakeGridWriter(format_, std::bind_front(sink_, part), kUnboundedTableWidth)->WriteAll(grid_);
+      MakeGridWriter(format_, std::bind_front(sink_, part), kUnboundedTableWidth)->Print(grid_);
     }
   }
 

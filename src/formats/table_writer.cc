@@ -28,7 +28,9 @@ void TableWriter::Print(Grid& grid) {
     const std::string name = EscapeControls(path);
     columns_.push_back({name, DisplayWidth(name)});
   }
-  grid.ForEachRow([this](std::span<const Cell> cells) {
+  uint64_t rows = 0;
+  grid.ForEachRow([&](std::span<const Cell> cells) {
+    ++rows;
     for (const Cell& cell : cells) {
       Column& column = columns_[cell.column];
       column.width = std::max(column.width, DisplayWidth(Shown(cell)));
@@ -42,8 +44,13 @@ void TableWriter::Print(Grid& grid) {
   } else if (!columns_.empty()) {
     PrintColumns(grid);
   }
-  out() += "(" + FormatCount(grid.rows()) + (grid.rows() == 1 ? " row)" : " rows)");
-  EndLine();
+  sink()(out_ + "(" + Counted(rows, "row") + ")\n");
+}
+
+void TableWriter::EndLine() {
+  if ((out_ += '\n').size() < (256 << 10)) return;
+  sink()(out_);
+  out_.clear();
 }
 
 void TableWriter::PrintColumns(const Grid& grid) {
@@ -67,7 +74,7 @@ void TableWriter::PrintRow(const std::vector<std::string>& row) {
   for (size_t i = 0; i < row.size(); ++i) {
     const size_t padding = Padding(row[i], columns_[i].width);
     if (columns_[i].numeric) spaces += padding;
-    if (!row[i].empty()) out().append(std::exchange(spaces, 0), ' ').append(row[i]);
+    if (!row[i].empty()) out_.append(std::exchange(spaces, 0), ' ').append(row[i]);
     spaces += kGap + (columns_[i].numeric ? 0 : padding);
   }
   EndLine();
@@ -80,11 +87,11 @@ void TableWriter::PrintRecords(const Grid& grid) {
   }
   uint64_t number = 0;
   grid.ForEachRow([&](std::span<const Cell> cells) {
-    out() += "-- row " + FormatCount(++number);
+    out_ += "-- row " + FormatCount(++number);
     EndLine();
     for (const Cell& cell : cells) {
       const std::string& name = columns_[cell.column].name;
-      out().append(name).append(Padding(name, name_width) + kGap, ' ').append(Shown(cell));
+      out_.append(name).append(Padding(name, name_width) + kGap, ' ').append(Shown(cell));
       EndLine();
     }
   });

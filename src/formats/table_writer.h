@@ -12,6 +12,8 @@ class TableWriter : public GridWriter {
  public:
   TableWriter(ByteSink sink, size_t width) : GridWriter(std::move(sink)), width_(width) {}
 
+  void Print(Grid& grid) override;
+
  private:
   struct Column {
     std::string name;
@@ -19,13 +21,14 @@ class TableWriter : public GridWriter {
     bool numeric = true;
   };
 
-  void Print(Grid& grid) override;
   void PrintColumns(const Grid& grid);
   void PrintRow(const std::vector<std::string>& row);
   void PrintRecords(const Grid& grid);
+  void EndLine();
 
   const size_t width_;
   std::vector<Column> columns_;
+  std::string out_;
 };
 
 }  // namespace quern

@@ -18,7 +18,6 @@ namespace quern {
 namespace {
 
 using Write = std::function<void(std::string_view)>;
-using WriteColumns = std::function<void(std::span<const ParquetColumn>, size_t rows)>;
 
 constexpr uint32_t kBatchRows = 8192;
 // A thread should be able to hold a whole split while it waits for its turn to write.
@@ -79,7 +78,8 @@ class JsonRecordWriter final : public RecordWriter {
 // The columns of Mixpanel's pipelines, in one table. What a row has no use for is null.
 class ParquetRecordWriter final : public RecordWriter {
  public:
-  explicit ParquetRecordWriter(WriteColumns write) : write_(std::move(write)) {}
+  ParquetRecordWriter(ParquetWriter& file, std::function<void()> await)
+      : file_(file), await_(std::move(await)) {}
 
   static std::unique_ptr<ParquetWriter> StartFile(const Write& write) {
     using Type = ParquetField::Type;
@@ -105,10 +105,11 @@ class ParquetRecordWriter final : public RecordWriter {
             {kProperties, Braced(event.properties)},
             {kOriginalId, event.original_id == event.id ? "" : event.original_id},
             {kReserved, event.reserved.empty() ? "" : Braced(event.reserved)}});
-    columns_[kTime].nulls.back() = 0;
-    columns_[kTime].integers.back() = event.time * 1000;
-    columns_[kSampling].nulls.back() = event.sampling_factor == 1 ? 1 : 0;
-    columns_[kSampling].numbers.back() = event.sampling_factor;
+    columns_[kTime].rows.push_back(rows_ - 1);
+    columns_[kTime].integers.push_back(event.time * 1000);
+    if (event.sampling_factor == 1) return;
+    columns_[kSampling].rows.push_back(rows_ - 1);
+    columns_[kSampling].numbers.push_back(event.sampling_factor);
   }
   void Profile(const ExportedRow& profile) override {
     AddRow({{kId, profile.original_id}, {kProperties, Braced(profile.properties)}});
@@ -117,13 +118,8 @@ class ParquetRecordWriter final : public RecordWriter {
     AddRow({{kId, from}, {kResolvedId, to}, {kLink, kind}});
   }
   void Flush() override {
-    for (size_t column = 0; column < kColumns; ++column) {
-      for (size_t row = 0; row < rows_; ++row)
-        columns_[column].texts.push_back(texts_[column][row]);
-    }
-    if (rows_ > 0) write_(columns_, std::exchange(rows_, 0));
+    if (rows_ > 0) file_.WriteGroup(columns_, std::exchange(rows_, 0), await_);
     columns_ = {};
-    texts_ = {};
   }
 
  private:
@@ -147,21 +143,20 @@ class ParquetRecordWriter final : public RecordWriter {
 
   // An empty text is a null.
   void AddRow(std::initializer_list<std::pair<Column, std::string_view>> cells) {
-    if (rows_ == 2 * kSplitRows || texts_[kProperties].bytes.size() > kMostHeldBytes) Flush();
-    ++rows_;
-    for (const auto& [column, text] : cells) texts_[column].Add(text);
-    for (size_t column = 0; column < kColumns; ++column) {
-      texts_[column].Resize(rows_);
-      columns_[column].nulls.push_back(texts_[column][rows_ - 1].empty() ? 1 : 0);
+    if (rows_ == 2 * kSplitRows || columns_[kProperties].texts.bytes.size() > kMostHeldBytes)
+      Flush();
+    for (const auto& [column, text] : cells) {
+      if (text.empty()) continue;
+      columns_[column].rows.push_back(rows_);
+      columns_[column].texts.Add(text);
     }
-    columns_[kTime].integers.push_back(0);
-    columns_[kSampling].numbers.push_back(0);
+    ++rows_;
   }
 
-  const WriteColumns write_;
-  std::array<ParquetColumn, kColumns> columns_;
-  std::array<TextList, kColumns> texts_;
-  size_t rows_ = 0;
+  ParquetWriter& file_;
+  const std::function<void()> await_;
+  std::array<ParquetCells, kColumns> columns_;
+  uint32_t rows_ = 0;
 };
 
 // Makes a writer that calls the function before it hands anything on.
@@ -243,12 +238,7 @@ ExportSummary ExportStore(FileSystem& fs, const std::string& directory,
   const std::unique_ptr<ParquetWriter> parquet =
       options.parquet ? ParquetRecordWriter::StartFile(write) : nullptr;
   const MakeWriter make = [&](std::function<void()> await) -> std::unique_ptr<RecordWriter> {
-    if (parquet) {
-      return std::make_unique<ParquetRecordWriter>([&, await](auto columns, size_t rows) {
-        await();
-        parquet->Write(columns, rows);
-      });
-    }
+    if (parquet) return std::make_unique<ParquetRecordWriter>(*parquet, std::move(await));
     return std::make_unique<JsonRecordWriter>([&, await](std::string_view lines) {
       await();
       write(lines);

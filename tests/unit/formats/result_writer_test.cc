@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/error.h"
+#include "formats/parquet.h"
 
 namespace quern {
 namespace {
@@ -52,6 +53,47 @@ TEST(ResultWriter, CsvOutgrowsMemory) {
   const std::string line = text + ",\n";
   EXPECT_TRUE(Print(kCsv, {row, row, row, row, "{\"b\":1}"}) ==
               "a,b\n" + line + line + line + line + ",1\n");
+}
+
+// Each row is flattened by another thread than the one before.
+TEST(ResultWriter, ColumnsOfALargeResultAreInTheOrderOfFirstAppearance) {
+  const std::string text(1 << 20, 'x');
+  std::string rows = "{}";
+  std::string expected = "text,o.8,o.7,o.6,o.5,o.4,o.3,o.2,o.1\n,,,,,,,,\n";
+  for (size_t i = 0; i < 8; ++i) {
+    rows += fmt::format("\n{{\"text\":\"{}\",\"o\":{{\"{}\":true}}}}", text, 8 - i);
+    expected += text + std::string(i + 1, ',') + "true" + std::string(7 - i, ',') + "\n";
+  }
+  EXPECT_TRUE(Print(kCsv, {rows}) == expected);
+}
+
+// Between them, the columns have every way to write nulls, with and without a dictionary.
+TEST(ResultWriter, ParquetKeepsEachValueInItsRow) {
+  constexpr int64_t kRows = 20'001;
+  const std::string filler(700, 'x');  // Enough for two row groups.
+  std::vector<std::string> lines;
+  for (int64_t i = 0; i < kRows; ++i) {
+    lines.push_back(fmt::format(R"({{"n":{},"text":"{}{}","half":{},"rare":{},"never":null}})", i,
+                                filler, i % 7, i % 3 == 0 ? "null" : fmt::format("{}.5", i % 5),
+                                i % 100 == 0 ? (i % 200 == 0 ? "true" : "false") : "null"));
+  }
+  const std::string file = Print(kParquet, lines);
+  const auto reader = ReadParquet(file);
+  ASSERT_EQ(reader->groups().size(), 2);
+  int64_t i = 0;
+  const auto check = [&](std::span<const ParquetColumn> columns, size_t rows) {
+    for (size_t row = 0; row < rows && !HasFailure(); ++row, ++i) {
+      EXPECT_EQ(columns[0].integers[row], i);
+      EXPECT_EQ(columns[1].text(row), filler + std::to_string(i % 7));
+      EXPECT_EQ(columns[2].null(row) ? -1 : columns[2].numbers[row], i % 3 == 0 ? -1 : i % 5 + 0.5);
+      EXPECT_EQ(columns[3].null(row) ? -1 : columns[3].integers[row],
+                i % 100 != 0 ? -1 : 1 - (i / 100 % 2));
+      EXPECT_TRUE(columns[4].null(row));
+    }
+    return true;
+  };
+  for (const size_t group : {0, 1}) reader->Read(group, {{0, 1, 2, 3, 4}}, 4096, check);
+  EXPECT_EQ(i, kRows);
 }
 
 TEST(ResultWriter, CsvRefusesEndlessColumns) {
