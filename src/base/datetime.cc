@@ -10,9 +10,9 @@ namespace {
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
 // The number in `count` digits at `at`, or -1.
-int Digits(std::string_view text, size_t at, size_t count) {
+[[gnu::always_inline]] inline int Digits(std::string_view text, size_t at, size_t count) {
   int number = 0;
-  for (const char c : text.substr(at, count)) {
+  for (const char c : std::string_view(text.data() + at, count)) {
     if (!IsDigit(c)) return -1;
     number = number * 10 + (c - '0');
   }
@@ -55,27 +55,42 @@ std::optional<int64_t> ParseDateTime(std::string_view text) {
   return result;
 }
 
-std::string FormatDate(int64_t milliseconds) {
+std::string FormatIso(int64_t milliseconds) {
   // A Date reaches years that std::chrono::year cannot hold, but the calendar repeats.
   constexpr int64_t kDaysIn400Years = 146'097;
   const int64_t days = FloorDivide(milliseconds, kDayMs);
   const std::chrono::year_month_day date(
       std::chrono::sys_days(std::chrono::days(days % kDaysIn400Years)));
   const int64_t year = static_cast<int>(date.year()) + days / kDaysIn400Years * 400;
-  return fmt::format(
-      fmt::runtime(year >= 0 && year <= 9999 ? "{:04}-{:02}-{:02}" : "{:+07}-{:02}-{:02}"), year,
-      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+  const auto time = static_cast<unsigned>(milliseconds - days * kDayMs);
+  // Exports print a time for each event, and fmt takes several times as long as this.
+  std::string text = "0000-00-00T00:00:00.000Z";
+  const auto put = [digits = text.data()](size_t at, unsigned below_100) {
+    digits[at] = static_cast<char>('0' + below_100 / 10);
+    digits[at + 1] = static_cast<char>('0' + below_100 % 10);
+  };
+  put(5, static_cast<unsigned>(date.month()));
+  put(8, static_cast<unsigned>(date.day()));
+  put(11, time / kHourMs);
+  put(14, time / 60'000 % 60);
+  put(17, time / 1000 % 60);
+  put(20, time / 10 % 100);
+  put(21, time % 100);
+  if (year < 0 || year > 9999) return text.replace(0, 4, fmt::format("{:+07}", year));
+  put(0, year / 100);
+  put(2, year % 100);
+  return text;
 }
 
 std::string FormatDateTime(int64_t milliseconds) {
-  const int64_t seconds = (milliseconds - FloorDivide(milliseconds, kDayMs) * kDayMs) / 1000;
-  return fmt::format("{}T{:02}:{:02}:{:02}", FormatDate(milliseconds), seconds / 3600,
-                     seconds / 60 % 60, seconds % 60);
+  std::string text = FormatIso(milliseconds);
+  text.resize(text.rfind('.'));
+  return text;
 }
 
-std::string FormatIso(int64_t milliseconds) {
-  return fmt::format("{}.{:03}Z", FormatDateTime(milliseconds),
-                     milliseconds - FloorDivide(milliseconds, 1000) * 1000);
+std::string FormatDate(int64_t milliseconds) {
+  const std::string text = FormatIso(milliseconds);
+  return text.substr(0, text.find('T'));
 }
 
 int64_t CurrentTime() {

@@ -125,10 +125,8 @@ void AppendJson(const Value& value, std::string& out) {
       AppendJsonNumber(value.number(), out);
       return;
     case Value::Kind::kDate:
-      AppendJson(std::isnan(value.number())
-                     ? Value::Null()
-                     : Value::String(FormatIso(static_cast<int64_t>(value.number()))),
-                 out);
+      if (std::isnan(value.number())) return AppendJson(Value::Null(), out);
+      out.append(1, '"').append(FormatIso(static_cast<int64_t>(value.number()))) += '"';
       return;
     case Value::Kind::kString:
       AppendJsonString(value.text(), out);

@@ -49,6 +49,25 @@ std::optional<std::vector<std::string>> MemberReturnedBy(const Node& function) {
   return of_element ? std::optional(path) : std::nullopt;
 }
 
+bool IsNewDate(const Node& value) {
+  if (!value.is(Kind::kNew)) return false;
+  const Node& type = value.Get(Role::kCallee);
+  return type.is(Kind::kIdentifier) && type.text == "Date" &&
+         type.variable->binding == Variable::Binding::kUndeclared && type.variable->writes.empty();
+}
+
+// Whether no callback sees the results of the map `slot`. One could change a Date, or compare two.
+bool IsOnlyPrinted(const Plan& plan, size_t slot) {
+  const auto last = std::find_if_not(plan.steps.rbegin(), plan.steps.rend(), [](const Step& step) {
+    const bool sorts =
+        step.kind == Step::Kind::kSortAscending || step.kind == Step::Kind::kSortDescending;
+    return step.kind == Step::Kind::kLimit ||
+           (sorts && step.accessor.kind == Accessor::Kind::kPath);
+  });
+  return last != plan.steps.rend() && last->kind == Step::Kind::kMap &&
+         last->accessor.kind == Accessor::Kind::kCallback && last->accessor.callback == slot;
+}
+
 // The engine sees for itself that the records hold no objects.
 bool IsPrimitiveOrStored(const Values& values) {
   return !values.empty() && !values.MayBe(kUnknown) &&
@@ -120,13 +139,14 @@ void FindFields(Rewrite& rewrite, size_t slot, CallbackFacts& facts) {
     const std::optional<std::string> name = StaticName(KeyOf(*property));
     const Node& value = ValueOf(*property);
     const Values values = ValuesIn(rewrite.interpreter, use, value);
+    const bool date = IsNewDate(value) && IsOnlyPrinted(rewrite.flow.plan(), slot);
     if (!name || ParseIndex(*name) || IsInherited(*name) || *name == "toJSON" ||
         std::ranges::count(fields.list, *name, &MappedFields::Field::name) != 0 ||
-        !IsPrimitiveOrStored(values)) {
+        !(date || IsPrimitiveOrStored(values))) {
       return;
     }
     const auto path = follows ? reader->PathOf(value) : std::nullopt;
-    fields.list.push_back({*name, path.value_or(TestReader::Path()), values.IsOnly(kNumber)});
+    fields.list.push_back({*name, path.value_or(TestReader::Path()), values.IsOnly(kNumber), date});
     fields.runs = fields.runs || !path;
     if (path) {
       fields.input.Add(Usage::At(std::span(*path).first(path->size() - 1), {}));

@@ -27,12 +27,13 @@ struct ElementFacts {
 };
 
 // The new object that a pure map makes of a stored record. Unless the record holds objects, every
-// field is a primitive.
+// field is a primitive, or a new Date that is only printed.
 struct MappedFields {
   struct Field {
     std::string name;
     std::vector<std::string> path;  // The part of the record that it is, or empty.
     bool is_number = false;
+    bool is_date = false;
   };
   std::vector<Field> list;
   bool runs = false;  // Whether the map does more than copy parts of the record.

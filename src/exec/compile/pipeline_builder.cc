@@ -158,7 +158,8 @@ bool PipelineBuilder::MapToColumns(const Step& step, const MappedFields& fields)
   for (const MappedFields::Field& field : fields.list) {
     std::optional<Shape> column = SurePart(context_, shape_, field.path);
     if (field.path.empty()) {
-      column = context_.NewColumn(kVaried | (field.is_number ? kNumbers : kAnything & ~kObjects));
+      const int holds = field.is_date ? kAnything : kAnything & ~kObjects;
+      column = context_.NewColumn(kVaried | (field.is_number ? kNumbers : holds));
       loop.spec.outputs.push_back({{.path = {field.name}}});
       loop.columns.push_back(column->column);
     }
@@ -168,7 +169,8 @@ bool PipelineBuilder::MapToColumns(const Step& step, const MappedFields& fields)
   Usage computed;
   for (const ElementLoopSpec::Output& output : loop.spec.outputs)
     computed.members[output.accessor.path[0]];
-  if (const auto compiled = fields.runs && waiting_.empty()
+  const bool dates = std::ranges::any_of(fields.list, &MappedFields::Field::is_date);
+  if (const auto compiled = fields.runs && waiting_.empty() && !dates
                                 ? Compiled(step.accessor, computed, transforms_)
                                 : std::nullopt) {
     for (auto& [name, column] : columns) {
