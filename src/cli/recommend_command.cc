@@ -18,6 +18,7 @@ class RecommendCommand : public Command {
     flags.List("--baskets", "PATH", "Recommend for each line of a file, or of - for standard input",
                paths_);
     flags.Add(SeparatorFlag(separator_));
+    flags.Text("--encoding", "NAME", "Such as windows-1252 (default: UTF-8)", reading_.encoding);
     output_.Declare(flags, OutputSink::Content::kElements);
   }
 
@@ -67,7 +68,7 @@ class RecommendCommand : public Command {
       return true;
     };
     const SpooledInputs inputs(paths_);
-    const TextFiles files(FindFiles(inputs.paths(), {}));
+    const TextFiles files(FindFiles(inputs.paths(), {}), reading_);
     for (size_t split = 0; split < files.SplitBytes().size(); ++split) {
       mining::ReadBasketLines(files, split, separator_, answer, Note);
     }
@@ -82,6 +83,7 @@ class RecommendCommand : public Command {
   std::string model_;
   uint32_t top_ = 10;
   std::optional<char> separator_;
+  TextFileOptions reading_;
   OutputSink output_;
 };
 

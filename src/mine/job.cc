@@ -14,7 +14,7 @@ namespace {
 // Rules and models shuffle or hold every itemset, where a list only writes it.
 constexpr uint64_t kMostDerivedFrom = 100'000'000;
 // These are found one at a time, where frequent itemsets come by the thousand.
-constexpr uint64_t kMostClosed = 100'000'000;
+constexpr uint64_t kMostClosed = 20'000'000;
 constexpr uint64_t kMostModelRules = 20'000'000;
 
 template <typename Word>
@@ -172,7 +172,7 @@ void Job::Refuse(uint64_t most, bool mined) const {
                                    options.Spell("min-support"), options.Spell("max-size"));
   if (rules && !mined) advice += fmt::format(" or {}", options.Spell("min-confidence"));
   if (!mined || !options.derived()) {
-    advice += fmt::format(". {} gives only the first few", options.Spell("limit"));
+    advice += fmt::format(". With {} N, up to N are given", options.Spell("limit"));
   }
   if (options.target == Target::kItemsets && options.family == Family::kFrequent) {
     advice += ", and the targets closed and maximal leave out the sets that others imply";

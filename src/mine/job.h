@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
-#include <ranges>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -96,6 +96,26 @@ T DecodeBlock(const Block& block) {
 void PutPacked(ByteWriter& writer, Indexes numbers);
 Buffer<uint32_t> GetPacked(ByteReader& reader);
 
+// What the tasks of one stage have found in this worker, so that too many are refused before every
+// task has run. A task that runs again counts once.
+class RunningTotal {
+ public:
+  void Start(const TaskInput& task) {
+    own_ = &tasks_[task.index];
+    total_ -= std::exchange(*own_, 0);
+  }
+  // Returns the total.
+  uint64_t Add(uint64_t count) {
+    *own_ += count;
+    return total_ += count;
+  }
+
+ private:
+  std::map<uint32_t, uint64_t> tasks_;
+  uint64_t* own_ = nullptr;
+  uint64_t total_ = 0;
+};
+
 class ResultLines;
 
 class Job {
@@ -127,6 +147,9 @@ class Job {
   // Over the blocks that every mining task gets, if they are not sharded.
   std::unique_ptr<Miner> shared_miner;
   bool counted_all = false;  // Whether those are known not to have too many itemsets.
+  RunningTotal results;
+  RunningTotal derived_from;   // Itemsets.
+  RunningTotal certain_rules;  // That those are sure to give.
   std::shared_ptr<ResultLines> result_lines;
 
  private:

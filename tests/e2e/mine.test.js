@@ -39,6 +39,12 @@ test("baskets are read as people save them", async () => {
   }
 });
 
+test("a file whose baskets have one item is split as the others are", async () => {
+  const folder = path.dirname(write("monday.txt", "whole milk,tea\nwhole milk,jam\n"));
+  fs.writeFileSync(path.join(folder, "sunday.txt"), "whole milk\n");
+  assert.deepEqual(counted(await result("mine --min-count 2", "", folder)), ["whole milk=3"]);
+});
+
 test("order lines come in any order, keep their text, and show names", async () => {
   const lines = [
     "Order No.,sku,title",
@@ -82,6 +88,29 @@ test("an absurd request is refused, but can be counted or limited", async () => 
   assert.equal(count.stdout, `${2n ** 60n - 1n}\n`);
   const best = await result("mine - --min-count 2 --limit 3", wide);
   assert.deepEqual(best.map((set) => set.count), [3, 2, 2]);
+});
+
+test("a model is refused for its rules, though its itemsets are few enough", async () => {
+  const input = (Array.from({ length: 26 }, (_, i) => i).join(" ") + "\n").repeat(2);
+  const model = path.join(newFolder(), "large.model");
+  const run = await quern(["mine", "-", "--min-count", "2", "--save", model], { input });
+  assert.match(run.stderr, /more than 20,000,000 rules/);
+  assert.deepEqual([run.status, fs.existsSync(model)], [1, false]);
+});
+
+test("baskets and order lines may be in another encoding", async () => {
+  const latin = (text) => Buffer.from(text, "latin1");
+  const orders = latin("order,sku\n1,caf\xe9\n");
+  const flags = "mine - --min-count 1 --basket order --item sku";
+  const refused = await quern(flags.split(" "), { input: orders });
+  assert.match(refused.stderr, /2.*not UTF-8.*--encoding windows-1252/);
+  assert.deepEqual(counted(await result(`${flags} --encoding windows-1252`, orders)), ["café=1"]);
+
+  const model = path.join(newFolder(), "cafe.model");
+  await quern(["mine", "-", "--min-count", "1", "--save", model], { input: "café milk\n" });
+  const asked = "recommend --baskets - --encoding windows-1252 --model";
+  const [answer] = await result(asked, latin("caf\xe9\n"), model);
+  assert.deepEqual(answer.recommendations[0].because, ["café"]);
 });
 
 test("a long result is the same for any number of workers", async () => {

@@ -4,6 +4,7 @@
 #include <absl/strings/match.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -44,6 +45,14 @@ char DetectSeparator(std::string_view head, std::string& doubt) {
         separator);
   }
   return separator;
+}
+
+char SeparatorOfLargest(const TextFiles& files) {
+  const std::vector<InputFile>& all = files.files();
+  if (all.size() == 1) return ' ';
+  std::string ignored;
+  const auto largest = std::ranges::max_element(all, {}, &InputFile::size);
+  return DetectSeparator(files.Head(largest - all.begin()), ignored);
 }
 
 // Words of a header, which no later line has, suggest that the file is not what it is read as.
@@ -238,6 +247,17 @@ void ReadBasketLines(const TextFiles& files, size_t split, std::optional<char> s
   BasketLines lines;
   LineSplitter splitter(lines);
   std::string doubt;
+  std::optional<char> usual;
+  // A small file of a set may have only baskets of one item, whose names must stay whole.
+  const auto detect = [&](std::string_view head) {
+    if (const char own = DetectSeparator(head, doubt); own != ' ') return own;
+    if (!usual) usual = SeparatorOfLargest(files);
+    if (usual != ' ' && absl::StrContains(head, ' ')) {
+      doubt =
+          fmt::format("items are split at {:?}, as in the largest file, and not at spaces", *usual);
+    }
+    return *usual;
+  };
   const auto recognise = [&](std::string_view head) {
     TextLayout layout = {std::make_shared<LineCutter>()};
     const std::string_view first = Trim(head.substr(0, head.find('\n')));
@@ -245,7 +265,7 @@ void ReadBasketLines(const TextFiles& files, size_t split, std::optional<char> s
       layout.header_end = std::min(head.find('\n'), head.size() - 1) + 1;
       splitter.set_separator(separator.value_or(first.back()));
     } else {
-      splitter.set_separator(separator ? *separator : DetectSeparator(head, doubt));
+      splitter.set_separator(separator ? *separator : detect(head));
     }
     DoubtFirstLine(head, doubt);
     return layout;

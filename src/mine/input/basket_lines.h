@@ -1,7 +1,6 @@
 // Files with one basket on each line.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -26,8 +25,9 @@ struct BasketLines {
 };
 
 // Items are separated by `separator`, where " " stands for spaces and tabs. Without one, each
-// file's start decides between tabs, semicolons, bars, commas and spaces. An item may be in double
-// quotes. `take` returns whether to go on, and `note` is told of doubts about a file.
+// file's start decides between tabs, semicolons, bars and commas, or else the largest file's does,
+// or else they are spaces. An item may be in double quotes. `take` returns whether to go on, and
+// `note` is told of doubts about a file.
 void ReadBasketLines(const TextFiles& files, size_t split, std::optional<char> separator,
                      const std::function<bool(const BasketLines&)>& take,
                      const std::function<void(std::string)>& note);

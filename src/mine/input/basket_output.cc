@@ -160,8 +160,7 @@ void AddArray(const Value& element, PageBuilder& builder) {
   if (!basket.is(Value::Kind::kArray)) {
     throw Error(ErrorCode::kBadInput,
                 "a basket must be an array of items, but one is {}. Write a Set as [...set], and "
-                "for order lines name the "
-                "basket's and the item's columns",
+                "for order lines name the basket's and the item's columns",
                 Excerpt(ToJson(element)));
   }
   std::string scratch;

@@ -100,14 +100,16 @@ void Ranking::Drain(const std::function<void(const Finding&)>& use) {
   for (const Entry& entry : entries_) use(Finding::At(&words_[entry.start]));
 }
 
-FindingWriter::FindingWriter(const Job& job, const Catalog& catalog, BlockSink& out, bool last)
+FindingWriter::FindingWriter(Job& job, const TaskInput& task, BlockSink& out, bool last)
     : job_(job),
       out_(out),
       last_(last),
       only_counts_(last && job.options.product == Product::kCount),
       limit_(last ? job.options.limit.value_or(UINT64_MAX) : UINT64_MAX),
-      most_(last ? job.MostResults() : job.MostMined()) {
-  if (limit_ <= kMostRanked && !only_counts_) ranking_.emplace(job, catalog, limit_);
+      most_(last ? job.MostResults() : job.MostMined()),
+      in_worker_(last ? job.results : job.derived_from) {
+  in_worker_.Start(task);
+  if (limit_ <= kMostRanked && !only_counts_) ranking_.emplace(job, job.CatalogOf(task), limit_);
 }
 
 void FindingWriter::Add(const Finding& finding, uint64_t results) {
@@ -115,7 +117,7 @@ void FindingWriter::Add(const Finding& finding, uint64_t results) {
   if (ranking_) return ranking_->Add(finding);
   if (total_ >= limit_) return;
   total_ += results;
-  if (total_ > most_) job_.Refuse(most_, !last_);
+  if (in_worker_.Add(results) > most_) job_.Refuse(most_, !last_);
   Append(finding, results);
 }
 

@@ -129,7 +129,7 @@ class FindingWriter final : public CubeSink {
  public:
   // With `last` set they are the step's results, which may be only counted, or limited. Otherwise
   // they are itemsets to derive those from.
-  FindingWriter(const Job& job, const Catalog& catalog, BlockSink& out, bool last);
+  FindingWriter(Job& job, const TaskInput& task, BlockSink& out, bool last);
 
   bool only_counts() const { return only_counts_; }
   void AddCounted(uint64_t results) { rows_ += results; }
@@ -148,6 +148,7 @@ class FindingWriter final : public CubeSink {
   const bool only_counts_;
   const uint64_t limit_;
   const uint64_t most_;
+  RunningTotal& in_worker_;
   std::optional<Ranking> ranking_;
   Buffer<uint32_t> words_;
   uint64_t rows_ = 0;

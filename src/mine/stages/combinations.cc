@@ -134,7 +134,7 @@ void EmitCombinations(Job& job, const TaskInput& task, BlockSink& out) {
 // Sums that would not fit in memory together take several passes, each for a share of the hashes.
 void SumCombinations(Job& job, const TaskInput& task, BlockSink& out) {
   const Catalog& catalog = job.Carry(task, out);
-  FindingWriter writer(job, catalog, out, !job.options.derived());
+  FindingWriter writer(job, task, out, !job.options.derived());
   if (catalog.pair_table) {
     SumPairTable(task, catalog, job.MinedGoal(catalog.min_count), writer);
     return writer.Finish();

@@ -79,16 +79,18 @@ uint64_t MineRange(const Job& job, const Catalog& catalog, ItemRange range, Mine
 class CautiousSink final : public CubeSink {
  public:
   CautiousSink(Job& job, const TaskInput& task, CubeSink& sink)
-      : job_(job), task_(task), sink_(sink) {}
+      : job_(job), task_(task), catalog_(job.CatalogOf(task)), sink_(sink) {
+    job.certain_rules.Start(task);
+  }
 
   uint32_t Take(const Cube& cube, uint64_t itemsets) override {
+    if (job_.options.target == Target::kRules) CountCertainRules(cube, itemsets);
     const bool was_short = listed_ < kLongList;
     listed_ += itemsets;
     if (was_short && listed_ >= kLongList && !job_.counted_all && job_.MostMined() != UINT64_MAX) {
-      const Catalog& catalog = job_.CatalogOf(task_);
-      MineRange(job_, catalog, OwnedItems(task_, catalog), *LoadMiner(job_, task_, catalog),
+      MineRange(job_, catalog_, OwnedItems(task_, catalog_), *LoadMiner(job_, task_, catalog_),
                 nullptr);
-      job_.counted_all = !catalog.sharded;
+      job_.counted_all = !catalog_.sharded;
     }
     return sink_.Take(cube, itemsets);
   }
@@ -96,8 +98,22 @@ class CautiousSink final : public CubeSink {
  private:
   static constexpr uint64_t kLongList = 2'000'000;
 
+  // No antecedent is in more baskets than one of its items. So if an itemset is confident enough
+  // against its first item alone, each other item is the consequent of a rule.
+  void CountCertainRules(const Cube& cube, uint64_t itemsets) {
+    const Options& options = job_.options;
+    if (cube.fixed.size() < options.min_size ||
+        !Reaches(cube.count, catalog_.counts[cube.fixed[0]], options.Confidence())) {
+      return;
+    }
+    if (job_.certain_rules.Add(itemsets * (cube.fixed.size() - 1)) > job_.MostResults()) {
+      job_.Refuse(job_.MostResults(), /*mined=*/false);
+    }
+  }
+
   Job& job_;
   const TaskInput& task_;
+  const Catalog& catalog_;
   CubeSink& sink_;
   uint64_t listed_ = 0;
 };
@@ -168,7 +184,7 @@ void GrowPatterns(Job& job, const TaskInput& task, BlockSink& out) {
   const Catalog& catalog = job.Carry(task, out);
   const ItemRange range = catalog.ranges[task.index];
   const bool companions = job.options.target == Target::kCompanions;
-  FindingWriter writer(job, catalog, out, !job.options.derived());
+  FindingWriter writer(job, task, out, !job.options.derived());
   if (companions && writer.only_counts()) {
     writer.AddCounted(range.size());
     return writer.Finish();

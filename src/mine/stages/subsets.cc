@@ -223,7 +223,7 @@ void DeriveFromSubsets(Job& job, const TaskInput& task, BlockSink& out) {
     });
   }
 
-  FindingWriter writer(job, catalog, out, /*last=*/true);
+  FindingWriter writer(job, task, out, /*last=*/true);
   for (uint64_t pass = 0; pass < passes; ++pass) {
     Share share = {range, pass, passes, CountTable(sizes[pass])};
     RowBlock::ForEach(own, [&](Indexes items, uint32_t count) {

@@ -48,8 +48,7 @@ uint32_t ChooseMinCount(const Options& options, const BasketRows& sample, uint32
   const uint32_t highest = counts.empty() ? 0 : std::ranges::max(counts);
   if (highest < 2) return 1;
 
-  // A bisection on a scale of ratios. What only one basket holds is no pattern, so 1 is never
-  // tried.
+  // A bisection on a scale of ratios. What only one basket holds is no pattern, so 1 is not tried.
   const uint64_t wanted = Wanted(options);
   uint32_t too_low = 1;
   uint32_t high = highest;
