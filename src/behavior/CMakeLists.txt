@@ -1,1 +1,1 @@
-quern_library(quern_behavior quern_exec)
+quern_library(quern_behavior quern_exec absl::strings)

@@ -1,43 +1,27 @@
 #include "behavior/summary.h"
 
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 #include <optional>
 #include <span>
 
 #include "base/json.h"
 #include "behavior/options.h"
-#include "exec/stages/json_lines.h"
+#include "exec/stages/result_output.h"
 
 namespace quern {
 namespace {
 
 constexpr size_t kRowsPerBatch = 8192;
 
-class GroupWriter : public StageOutput {
- public:
-  explicit GroupWriter(JsonLinesWriter write) : write_(std::move(write)) {}
-
-  void Start(const TaskInput& /*task*/, BlockSink& out) override { out_ = &out; }
-  void Add(ColumnBatch& batch) override {
-    Block block{.rows = batch.size()};
-    write_(batch, block.bytes);
-    out_->Put(std::move(block));
-  }
-  void Finish() override {}
-
- private:
-  JsonLinesWriter write_;
-  BlockSink* out_ = nullptr;
-};
-
 void VisitGroups(std::span<const Block> blocks, const VisitGroup& visit) {
   std::string buffer;
   for (const Block& block : blocks) {
-    for (std::string_view lines = ReadBlock(block, buffer); !lines.empty();) {
-      const size_t size = lines.find('\n');
-      const Value group = ParseJson(lines.substr(0, size));
+    for (const std::string_view line :
+         absl::StrSplit(ReadBlock(block, buffer), '\n', absl::SkipEmpty())) {
+      const Value group = ParseJson(line);
       visit(group.Member("key").items(), group.Member("value").items());
-      lines.remove_prefix(size + 1);
     }
   }
 }
@@ -110,8 +94,7 @@ std::vector<std::string> LargestSegments(const ReadGroups& read, double top, dou
 void AddSummary(Context& context, StageBuilder& builder, const std::vector<std::string>& fields,
                 Summarize summarize) {
   builder.pipeline().Bind({}, PipelineBuilder::Elements::kUsed, Usage::Whole());
-  builder.EndStage(
-      std::make_shared<GroupWriter>(MakeJsonLinesWriter(context, builder.pipeline().shape())));
+  builder.EndStage(MakeResultOutput(context, builder.pipeline().shape(), std::nullopt));
   std::vector<std::pair<std::string, Shape>> columns;
   columns.reserve(fields.size());
   for (const std::string& field : fields) columns.emplace_back(field, context.NewColumn(kAnything));

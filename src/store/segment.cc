@@ -104,17 +104,4 @@ void Segment::UnmarkDeleted(const Positions& rows, uint8_t* marks) const {
   }
 }
 
-void Segment::Verify() const {
-  std::vector<Blob> blobs = {layout_.run_ids, layout_.run_starts, layout_.times.items,
-                             layout_.offsets.items, layout_.ties.items};
-  for (const Blob& blob : layout_.layouts) {
-    const auto column = Decode<ColumnLayout>(files_.Open(blob).ReadAll());
-    const TextBlocks texts = column.texts.value_or(TextBlocks());
-    blobs.insert(blobs.end(),
-                 {column.rows.value_or(Blob()), column.codes.items,
-                  column.numbers.value_or(PackedArray()).items, texts.ends, texts.frames});
-  }
-  for (const Blob& blob : blobs) files_.Open(blob).ReadAll();
-}
-
 }  // namespace quern

@@ -55,9 +55,6 @@ class Segment {
   // Clears the mark of each deleted row.
   void UnmarkDeleted(const Positions& rows, uint8_t* marks) const;
 
-  // Reads every byte, and throws kCorrupt if one is damaged.
-  void Verify() const;
-
  private:
   Indexes Array(const Blob& blob, Indexes& cache) const {
     if (cache.empty()) cache = files_.Open(blob).Array<uint32_t>();
