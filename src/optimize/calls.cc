@@ -12,16 +12,6 @@ bool HoldsOwnMethods(const Object& object) {
   return object.type <= Class::kProperties || object.is(Class::kGlobal) || object.IsCallable();
 }
 
-bool EndsInReturn(const Node& statement) {
-  if (statement.is(Kind::kBlock)) {
-    return std::ranges::any_of(statement.children,
-                               [](const Node* inner) { return EndsInReturn(*inner); });
-  }
-  const Node* otherwise = statement.is(Kind::kIf) ? statement.Find(Role::kAlternative) : nullptr;
-  if (otherwise == nullptr) return statement.is(Kind::kReturn) || statement.is(Kind::kThrow);
-  return EndsInReturn(statement.Get(Role::kConsequence)) && EndsInReturn(*otherwise);
-}
-
 }  // namespace
 
 Values Interpreter::MakeClosure(const Node& function) {

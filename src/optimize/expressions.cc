@@ -12,12 +12,6 @@ namespace {
 
 using Class = Object::Class;
 
-// Whether a ?. in this chain can cut it short.
-bool MayShortCircuit(const Node& link) {
-  if (!link.is(Kind::kMember) && !link.is(Kind::kCall)) return false;
-  return link.optional || MayShortCircuit(link.Operand());
-}
-
 bool IsDateTap(const Tap* tap) { return tap->view() == Tap::View::kDate; }
 
 // The unit of `time - time % unit`, or null.

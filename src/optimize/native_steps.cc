@@ -140,7 +140,7 @@ void FindFields(Rewrite& rewrite, size_t slot, CallbackFacts& facts) {
     const Node& value = ValueOf(*property);
     const Values values = ValuesIn(rewrite.interpreter, use, value);
     const bool date = IsNewDate(value) && IsOnlyPrinted(rewrite.flow.plan(), slot);
-    if (!name || ParseIndex(*name) || IsInherited(*name) || *name == "toJSON" ||
+    if (!name || !IsPlainName(name) ||
         std::ranges::count(fields.list, *name, &MappedFields::Field::name) != 0 ||
         !(date || IsPrimitiveOrStored(values))) {
       return;

@@ -1,7 +1,6 @@
 // Where a routine keeps its variables, and the fields of its objects.
 #include <algorithm>
 
-#include "base/text.h"
 #include "optimize/dominance.h"
 #include "optimize/routine_reader.h"
 
@@ -12,11 +11,6 @@ using Binding = Variable::Binding;
 
 // Helpers that call each other are written out again for each call.
 constexpr size_t kMostOps = 4000;
-
-// Whether it keeps its place among an object's fields, and means nothing to the language.
-bool IsPlainName(const std::optional<std::string>& name) {
-  return name && !ParseIndex(*name) && !IsInherited(*name) && *name != "toJSON";
-}
 
 bool IsConstant(const Variable& variable) {
   if (variable.binding != Binding::kLexical) return variable.binding == Binding::kOwnName;

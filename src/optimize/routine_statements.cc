@@ -7,14 +7,6 @@
 namespace quern::optimize {
 namespace {
 
-bool AlwaysReturns(const Node* statement) {
-  if (statement == nullptr) return false;
-  if (statement->is(Kind::kBlock)) return std::ranges::any_of(statement->children, AlwaysReturns);
-  return statement->is(Kind::kReturn) ||
-         (statement->is(Kind::kIf) && AlwaysReturns(statement->Find(Role::kConsequence)) &&
-          AlwaysReturns(statement->Find(Role::kAlternative)));
-}
-
 // The one assignment or declarator that `statement` is, or null.
 const Node* OnlyStore(const Node& statement) {
   if (statement.is(Kind::kAssignment) || statement.is(Kind::kDeclarator)) {
@@ -100,7 +92,7 @@ RoutineReader::Id RoutineReader::ReadBody(const Node& function) {
     Append(steps, ReadReturn(&body));
   } else {
     for (const Node* statement : body.children) Append(steps, ReadStatement(*statement));
-    if (!AlwaysReturns(&body)) Append(steps, ReadReturn(nullptr));
+    if (!EndsInReturn(body)) Append(steps, ReadReturn(nullptr));
   }
   return Add(Op::kBlock, {steps}, calls_.back().end);
 }

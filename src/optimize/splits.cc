@@ -9,12 +9,6 @@
 namespace quern::optimize {
 namespace {
 
-// Whether a ?. could cut short the chain of members and calls that `node` ends.
-bool MayShortCircuit(const Node& node) {
-  return (node.is(Kind::kMember) || node.is(Kind::kCall)) &&
-         (node.optional || MayShortCircuit(node.Operand()));
-}
-
 bool SplitsAtOneCharacter(const Node& node) {
   if (!node.is(Kind::kCall) || !IsMember(node.Get(Role::kCallee), "split")) return false;
   if (node.Arguments().size() != 1 || !node.Arguments()[0]->is(Kind::kString)) return false;

@@ -32,6 +32,21 @@ bool IsPlainRead(const Node& node) {
   });
 }
 
+bool MayShortCircuit(const Node& link) {
+  if (!link.is(Kind::kMember) && !link.is(Kind::kCall)) return false;
+  return link.optional || MayShortCircuit(link.Operand());
+}
+
+bool EndsInReturn(const Node& statement) {
+  if (statement.is(Kind::kBlock)) {
+    return std::ranges::any_of(statement.children,
+                               [](const Node* inner) { return EndsInReturn(*inner); });
+  }
+  const Node* otherwise = statement.is(Kind::kIf) ? statement.Find(Role::kAlternative) : nullptr;
+  if (otherwise == nullptr) return statement.is(Kind::kReturn) || statement.is(Kind::kThrow);
+  return EndsInReturn(statement.Get(Role::kConsequence)) && EndsInReturn(*otherwise);
+}
+
 bool IsTarget(const Node& node) {
   const Node& parent = *node.parent;
   switch (parent.kind) {
@@ -80,6 +95,10 @@ std::optional<std::string> StaticName(const Node& key) {
   }
   const bool literal = key.is(Kind::kString) || (key.is(Kind::kTemplate) && key.children.empty());
   return literal ? StringLiteral(key.text) : std::nullopt;
+}
+
+bool IsPlainName(const std::optional<std::string>& name) {
+  return name && !ParseIndex(*name) && !IsInherited(*name) && *name != "toJSON";
 }
 
 std::string Mention(const Node& node) {

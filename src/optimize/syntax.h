@@ -101,7 +101,7 @@ struct Node {
   bool shorthand : 1 = false;  // An identifier that is its own key, as in {a}.
   bool suspends : 1 = false;   // A generator, an async function or a for await.
   bool accessor : 1 = false;   // A getter or setter.
-  // Of a function or the program. ResolveNames sets these, with `function` and `variable`.
+  // Of a function or the program. Scopes sets these, with `function` and `variable`.
   bool strict : 1 = false;
   bool uses_this : 1 = false;
   bool uses_arguments : 1 = false;
@@ -163,6 +163,12 @@ bool IsMember(const Node& node, std::string_view name);
 // Whether `node` only reads variables and members, with literals and arithmetic in its keys.
 bool IsPlainRead(const Node& node);
 
+// Whether a ?. can cut short the chain of members and calls that `link` ends.
+bool MayShortCircuit(const Node& link);
+
+// Whether every path through it returns or throws.
+bool EndsInReturn(const Node& statement);
+
 // Whether `node` is stored to or deleted. For a declaration's name, whether it gets a value there.
 bool IsTarget(const Node& node);
 
@@ -172,6 +178,9 @@ const Node& ValueOf(const Node& property);
 
 // The name that a key spells out, if it is not computed.
 std::optional<std::string> StaticName(const Node& key);
+
+// Whether it keeps its place among an object's fields, and means nothing to the language.
+bool IsPlainName(const std::optional<std::string>& name);
 
 // Such as "`counts[name]` on line 4", for messages.
 std::string Mention(const Node& node);
