@@ -14,6 +14,7 @@
 #include "base/vector.h"
 #include "exec/columns/column_batch.h"
 #include "exec/columns/shape.h"
+#include "exec/merge_probe.h"
 #include "plan/plan.h"
 
 namespace quern {
@@ -31,7 +32,7 @@ class ScriptArray {
 // How the result of an accessor is used, which decides what is handed to native code.
 enum class Role : uint8_t {
   kTruth,   // A boolean.
-  kNumber,  // A number, or else undefined.
+  kNumber,  // A number or a string, or else undefined.
   kKey,     // Any value but an object, which is the script's error.
   kValue,   // Any value.
 };
@@ -97,7 +98,7 @@ struct ValueRuns {
 };
 
 // A step or a source that the runtime runs, and that yields any number of elements for its input.
-// See script/runtime/operators.ts. The input is either pushed, or fetched through `more`.
+// See script/runtime/operator.ts. The input is either pushed, or fetched through `more`.
 class ScriptOperator {
  public:
   struct Output {
@@ -134,6 +135,8 @@ class ScriptEngine {
 
   virtual std::shared_ptr<ScriptOperator> MakeOperator(uint32_t index) = 0;
 
+  // `read_only` says that the reducer leaves its items unchanged.
+  virtual std::shared_ptr<MergeProbe> MakeProbe(uint32_t callback, bool read_only) = 0;
   virtual std::shared_ptr<ScriptArray> NewArray() = 0;
   virtual void CollectGarbage() = 0;
 
@@ -148,8 +151,6 @@ class ScriptEngine {
   virtual std::string Serialize(const Vector& values) = 0;
   virtual Vector Deserialize(std::string_view bytes) = 0;
   virtual void AppendJsonLines(const Vector& values, std::string& out) = 0;
-  // Whether a merging reducer gives one result however each array of `samples` is split.
-  virtual bool Merges(uint32_t callback, const Vector& samples) = 0;
 };
 
 }  // namespace quern

@@ -9,28 +9,10 @@
 
 #include "exec/columns/column_batch.h"
 #include "exec/columns/shape.h"
+#include "exec/verdicts.h"
 #include "shuffle/block.h"
 
 namespace quern {
-
-// Which merging reducers run as a tree: a character for each callback, as probes found.
-class Verdicts {
- public:
-  explicit Verdicts(std::string text = {}) : text_(std::move(text)) {}
-
-  bool merges(uint32_t callback) const { return callback < text_.size() && text_[callback] == 'y'; }
-  bool refuted(uint32_t callback) const {
-    return callback < text_.size() && text_[callback] == 'n';
-  }
-  void Set(uint32_t callback, bool merges) {
-    if (callback >= text_.size()) text_.resize(callback + 1, '-');
-    text_[callback] = merges ? 'y' : 'n';
-  }
-  const std::string& text() const { return text_; }
-
- private:
-  std::string text_;
-};
 
 struct TaskInput {
   uint32_t stage = 0;

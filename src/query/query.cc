@@ -118,7 +118,6 @@ bool Query::Attempt(bool explain) {
 }
 
 bool Query::Prepare(Reply& plan) {
-  verdicts_.clear();
   output_.made = logs_.made = task_ = 0;
   progress_ = {"running main()", 0, 1};
   const Clock::time_point start = Clock::now();
@@ -154,7 +153,13 @@ bool Query::Probe(std::span<const TaskOrder> orders) {
 bool Query::RunStage(std::span<const TaskOrder> orders, const StageInfo& info,
                      std::vector<Block>* shuffle) {
   StageStats& stats = stats_.stages.back();
-  return RunTasks(orders, [&](Reply& reply) {
+  bool refuted = false;
+  const bool ran = RunTasks(orders, [&](Reply& reply) {
+    refuted = reply.verdicts.has_value();
+    if (refuted) {
+      verdicts_ = *reply.verdicts;
+      return false;
+    }
     ++progress_.done;
     DeliverReport(reply);
     stats.rows_in += reply.rows_in;
@@ -179,6 +184,7 @@ bool Query::RunStage(std::span<const TaskOrder> orders, const StageInfo& info,
     }
     return !info.wanted_rows || stats.rows_out < *info.wanted_rows;
   });
+  return ran && !refuted;
 }
 
 // Replies come in order, so the failure that counts is that of the lowest task.

@@ -91,7 +91,7 @@ class Query {
     uint64_t Advance(uint64_t count);
   };
 
-  // These return false if the query must start again, with a changed spec.
+  // These return false if the query must start again, with a changed spec or verdict.
   bool Attempt(bool explain);
   bool Prepare(Reply& plan);
   bool Probe(std::span<const TaskOrder> orders);

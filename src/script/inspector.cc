@@ -11,8 +11,7 @@
 namespace quern {
 namespace {
 
-// Gives a function that makes the global object of a new context, or undefined if the port is
-// taken.
+// newGlobal gives the global object of a new context, or undefined if the port is taken.
 constexpr const char* kBootstrap = R"js(
 const inspector = require("inspector");
 const vm = require("vm");

@@ -88,7 +88,7 @@ class Realm {
   UserScript script_;
 };
 
-// Enters a realm. A JavaScript exception leaves through it as a UncaughtException.
+// Enters a realm. A JavaScript exception leaves through it as an UncaughtException.
 class Scope {
  public:
   explicit Scope(Realm& realm);

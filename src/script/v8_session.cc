@@ -8,6 +8,7 @@
 #include "script/loops/loops.h"
 #include "script/script_array.h"
 #include "script/script_operator.h"
+#include "script/v8_merge_probe.h"
 #include "script/wasm_instance.h"
 
 namespace quern {
@@ -116,6 +117,10 @@ class V8Session : public ScriptSession {
     return MakeScriptOperator(*realm_, *this, index);
   }
 
+  std::shared_ptr<MergeProbe> MakeProbe(uint32_t callback, bool read_only) override {
+    return MakeMergeProbe(*realm_, callback, read_only);
+  }
+
   std::shared_ptr<ElementLoop> MakeLoop(ElementLoopSpec spec) override {
     uses_derived_ |= std::ranges::any_of(spec.outputs, &ElementLoopSpec::Output::guard);
     return MakeElementLoop(loops_, std::move(spec));
@@ -157,11 +162,6 @@ class V8Session : public ScriptSession {
   void AppendJsonLines(const Vector& values, std::string& out) override {
     Scope scope(*realm_);
     out += ToText(scope.isolate(), scope.Call("jsonLines", {RowsOf(scope, values)}));
-  }
-
-  bool Merges(uint32_t callback, const Vector& samples) override {
-    Scope scope(*realm_);
-    return scope.Call("merges", {NewNumber(scope, callback), RowsOf(scope, samples)})->IsTrue();
   }
 
  private:

@@ -147,7 +147,7 @@ void PreparedQuery::Run(const Task& task, Reply& reply) {
   Reply stale;
   Report(compiled, stale);
   compiled.session->StartTask(task.stage, task.index);
-  const TaskInput input{
+  TaskInput input{
       task.stage, task.index, task.blocks, {task.from_key, task.to_key}, Verdicts(task.verdicts)};
   if (task.probe) {
     if (const auto verdicts = compiled.program.value().Probe(input)) {
@@ -158,7 +158,13 @@ void PreparedQuery::Run(const Task& task, Reply& reply) {
     return;
   }
   BlockWriter blocks(spec_.block_folder, task.reply_bytes, spec_.disk_limit);
-  reply.rows_in = compiled.program.value().Run(input, blocks);
+  try {
+    reply.rows_in = compiled.program.value().Run(input, blocks);
+  } catch (const RefutedMerge& refuted) {
+    input.verdicts.Set(refuted.callback, std::nullopt);
+    reply.verdicts = input.verdicts.text();
+    return;
+  }
   reply.blocks = blocks.Release();
   if (spec_.trace) reply.trace = compiled.session->TakeTrace();
   Report(compiled, reply);

@@ -163,7 +163,9 @@ struct Reply {
   uint32_t worker = 0;
   uint32_t attempts = 1;
   double started = 0;
-  std::optional<std::string> verdicts;  // Set by a conclusive probe. Opaque to the coordinator.
+  // Set by a conclusive probe, and by a task that has refuted one of its verdicts, which writes no
+  // blocks and makes the query start again. Opaque to the coordinator.
+  std::optional<std::string> verdicts;
 
   // For kPrepare and a conclusive probe: what to add if the query runs out of memory, or empty.
   std::string memory_advice;

@@ -211,3 +211,18 @@ test("a name that looks like a slip gets a note, and others do not", async () =>
   assert.equal(await notes("refund", "properties.coupon"), "");
   assert.equal(await notes("buy", "properties.n"), "");
 });
+
+test("a numeric reducer that skips text with digits gets one note", async () => {
+  const notes = async (price, accessor) =>
+    (await run(`quern.from([1, ${price}, ${price}].map((price) => ({price}))).reduce(mixpanel.reducer.sum(${accessor}))`))
+      .stderr;
+  assert.equal(
+    await notes('"12"', '"price"'),
+    'sum("price") skipped numbers that are written as text. To include them, use mixpanel.to_number("price")\n',
+  );
+  assert.match(await notes('"€4"', "(row) => row.price"), /^sum\(…\) skipped text with digits in it.*\n$/);
+  assert.equal(await notes('"12"', 'mixpanel.to_number("price")'), "");
+  assert.equal(await notes('"none"', '"price"'), "");
+  const stored = await run('Events().reduce(mixpanel.reducer.max("distinct_id"))');
+  assert.match(stored.stderr, /^max\("distinct_id"\) skipped text/);
+});

@@ -95,13 +95,38 @@ test("a large result is the same for any number of workers", async () => {
   }
 });
 
-test("a group that does not fit gets advice on making its reducer merge", TIGHT_MEMORY, async () => {
-  const hoard = script(
-    "Events().reduce((previous, items) => items.map(() => new Array(1e4).fill(0.5)).length)",
-  );
-  const { status, stderr } = await quern(run(hoard, "--memory", "128M"));
-  assert.equal(status, 1);
-  assert.match(stderr, /memory.*The reducer on line \d+ gets each group's items all at once/);
+test("a query that does not fit in memory gets advice on what holds too much", TIGHT_MEMORY, async () => {
+  const hoard = "items.map(() => new Array(1e4).fill(0.5)).length";
+  const cases = [
+    [`reduce((previous, items) => ${hoard})`, /The reducer on line \d+ gets each group's items all at once/],
+    [`reduce((previous, items) => previous.length + ${hoard})`, /The reducer on line \d+ gets each group's/],
+    ["reduce(quern.reducer.collect((e) => String(e.time).repeat(1e4)))", /collect holds all of a group's values/],
+    [
+      "map((e) => ({key: [new Array(1e4).fill(0.5)], value: 1})).applyGroupLimits([])",
+      /applyGroupLimits holds all the rows/,
+    ],
+    ["groupByUser((state, events) => events.map(() => new Array(1e6).fill(0.5)))", /Each user's events are held/],
+  ];
+  for (const [steps, advice] of cases) {
+    const { status, stderr } = await quern(run(script(`Events().${steps}`), "--memory", "128M"));
+    assert.equal(status, 1);
+    assert.match(stderr, /memory/);
+    assert.match(stderr, advice);
+  }
+});
+
+test("a reducer that drops all but its best rows too early gets its group in one call", async () => {
+  // No batch has 3,000 keys, but each task has, and drops the one key that all three share.
+  const read = "(split) => _.range(8192).map((i) => (i == 0 ? 1e6 : split * 1e4 + (i >> 1)))";
+  const best = `(previous, items) => {
+    const counts = new Map();
+    for (const [key, n] of [...previous.flat(), ...items.map((key) => [key, 1])]) {
+      counts.set(key, (counts.get(key) ?? 0) + n);
+    }
+    return [...counts].sort((a, b) => b[1] - a[1] || a[0] - b[0]).slice(0, 3000);
+  }`;
+  const text = script(`quern.reader({splits: () => [0, 1, 2], read: ${read}}).reduce(${best}).map((top) => top[0])`);
+  assert.equal((await quern(run(text))).stdout, "[[1000000,3]]\n");
 });
 
 test("only a reducer that reads its state gets a huge user in several calls", async () => {

@@ -44,8 +44,8 @@ class Aggregate {
 // A function(accumulators, items) that gets each group in one call.
 class WholeGroupAggregate : public Aggregate {
  public:
-  // Whether, on the items added so far, the function could have merged partial results.
-  virtual bool ProbeMerging() = 0;
+  // The items that have been added, as an array in V8 for each group.
+  virtual Vector Items() = 0;
 };
 
 // Calls visit(row, number) for each row that is a finite number. Numeric reducers skip the rest.
@@ -96,8 +96,9 @@ std::unique_ptr<Aggregate> MakeGroupLimits(Context& context, const GroupLimits& 
 std::unique_ptr<Aggregate> MakePerUser(Context& context, const RangeLoopSpec& call,
                                        const Shape& result);
 std::unique_ptr<Aggregate> MakePerUser(std::shared_ptr<CompiledRoutine> routine);
+// Its Add and Write throw RefutedMerge if `probe`, which must have been started, finds a fault.
 std::unique_ptr<Aggregate> MakeMerging(Context& context, const RangeLoopSpec& call,
-                                       const Shape& result);
+                                       const Shape& result, std::shared_ptr<MergeProbe> probe);
 std::unique_ptr<Aggregate> MakeObjectMerge(Context& context, const RangeLoopSpec& call,
                                            const Shape& result);
 std::unique_ptr<WholeGroupAggregate> MakeWholeGroup(Context& context, const RangeLoopSpec& call,

@@ -1,7 +1,9 @@
 // An array of a group's values.
 
+#include "base/json.h"
 #include "exec/aggregates/aggregate.h"
 #include "exec/columns/column_store.h"
+#include "exec/columns/script_order.h"
 
 namespace quern {
 namespace {
@@ -56,7 +58,8 @@ class CollectAggregate : public Aggregate {
       Value::Array items;
       items.reserve(held.starts[run + 1] - held.starts[run]);
       for (uint32_t i = held.starts[run]; i < held.starts[run + 1]; ++i) {
-        items.push_back(values_.rows().At(held.rows[i]));
+        Value& item = items.emplace_back(values_.rows().At(held.rows[i]));
+        if (item.is(Value::Kind::kJson)) item = Value::Json(ToJson(InScriptOrder(item.Parsed())));
       }
       arrays.push_back(Value::MakeArray(std::move(items)));
     }

@@ -82,8 +82,10 @@ class MergingAggregate : public Aggregate {
   void Add(ColumnBatch& batch, Grouping& grouping) override {
     const Runs& runs = grouping.runs();
     ColumnBatch items = runs.Arrange(batch);
-    partials_.Append(reduce_->Run(items, runs.starts));
+    const Vector results = reduce_->Run(items, runs.starts);
+    partials_.Append(results);
     slots_.Append(runs.groups);
+    Inspect(items, runs, results);
   }
 
   void Write(Indexes groups, ByteWriter& out) override {
@@ -99,6 +101,13 @@ class MergingAggregate : public Aggregate {
     out.Set(result_.column, Collapse(groups));
   }
 
+ protected:
+  // Is shown each batch, with a result for each of its runs.
+  virtual void Inspect(const ColumnBatch& /*items*/, const Runs& /*runs*/,
+                       const Vector& /*results*/) {}
+
+  Vector PartialsOf(uint32_t group) { return partials_.rows().Take(slots_.Find({&group, 1}).rows); }
+
  private:
   Vector Collapse(Indexes groups) {
     const Runs held = slots_.Find(groups);
@@ -113,6 +122,54 @@ class MergingAggregate : public Aggregate {
   std::shared_ptr<RangeLoop> merge_;
   ColumnStore partials_;
   GroupedSlots slots_;
+};
+
+// A script's own reducer, which may not merge as it should.
+class ProbedAggregate : public MergingAggregate {
+ public:
+  ProbedAggregate(Context& context, const RangeLoopSpec& call, const Shape& result,
+                  std::shared_ptr<MergeProbe> probe)
+      : MergingAggregate(context, call, result),
+        callback_(call.callback),
+        probe_(std::move(probe)),
+        arrays_(MakeCall(context, call, Call::kArray, call.input)) {}
+
+  void Clear() override {
+    MergingAggregate::Clear();
+    longest_run_ = 0;
+  }
+
+  void Write(Indexes groups, ByteWriter& out) override {
+    if (std::exchange(longest_run_, 0) > 0) {
+      const Vector partials = PartialsOf(largest_group_);
+      if (partials.size() > 1 && !probe_->Regroups(partials)) throw RefutedMerge(callback_);
+    }
+    MergingAggregate::Write(groups, out);
+  }
+
+ private:
+  void Inspect(const ColumnBatch& items, const Runs& runs, const Vector& results) override {
+    for (size_t run = 0; run < runs.groups.size(); ++run) {
+      const uint32_t length = runs.starts[run + 1] - runs.starts[run];
+      if (length > longest_run_)
+        std::tie(longest_run_, largest_group_) = std::pair(length, runs.groups[run]);
+    }
+    Runs unusual{.starts = {0}};
+    for (const uint32_t run : probe_->FindUnusual(results, items.size())) {
+      for (uint32_t row = runs.starts[run]; row < runs.starts[run + 1]; ++row)
+        unusual.rows.push_back(row);
+      unusual.starts.push_back(unusual.rows.size());
+    }
+    if (unusual.rows.empty()) return;
+    ColumnBatch suspects = items.Select(unusual.rows);
+    if (!probe_->Passes(arrays_->Run(suspects, unusual.starts))) throw RefutedMerge(callback_);
+  }
+
+  uint32_t callback_;
+  std::shared_ptr<MergeProbe> probe_;
+  std::shared_ptr<RangeLoop> arrays_;
+  uint32_t longest_run_ = 0;
+  uint32_t largest_group_ = 0;  // The one that had that run.
 };
 
 // The runtime's merging reducer for object_merge, whose partial results wrap their value.
@@ -156,9 +213,7 @@ class ObjectMergeAggregate : public MergingAggregate {
 class CollectingAggregate : public WholeGroupAggregate {
  public:
   CollectingAggregate(Context& context, const RangeLoopSpec& call, Shape result)
-      : engine_(context.engine()),
-        callback_(call.callback),
-        result_(std::move(result)),
+      : result_(std::move(result)),
         items_(context, call.input),
         reduce_(MakeCall(context, call, Call::kItems, items_.shape())),
         arrays_(MakeCall(context, call, Call::kArray, items_.shape())) {}
@@ -194,38 +249,17 @@ class CollectingAggregate : public WholeGroupAggregate {
     out.Set(result_.column, Run(*reduce_, slots_.Find(groups)));
   }
 
-  // Samples the largest groups, the first of them the most.
-  bool ProbeMerging() override {
-    const Runs all = slots_.Find(AllRows(std::ranges::max(slots_.owners()) + 1));
-    const auto size = [&](uint32_t group) { return all.starts[group + 1] - all.starts[group]; };
-    Buffer<uint32_t> groups = all.groups;
-    std::ranges::stable_sort(groups, std::greater(), size);
-    Runs samples{.starts = {0}};
-    for (size_t rank = 0; rank < groups.size() && rank < kProbedGroups; ++rank) {
-      const uint64_t count = size(groups[rank]);
-      const uint64_t wanted = std::min(count, rank == 0 ? kLargeSample : kSmallSample);
-      if (wanted == 0) break;
-      for (uint64_t i = 0; i < wanted; ++i) {
-        samples.rows.push_back(all.rows[all.starts[groups[rank]] + i * count / wanted]);
-      }
-      samples.starts.push_back(samples.rows.size());
-    }
-    return engine_.Merges(callback_, Run(*arrays_, samples));
+  Vector Items() override {
+    return Run(*arrays_, slots_.Find(AllRows(std::ranges::max(slots_.owners()) + 1)));
   }
 
  private:
-  static constexpr size_t kProbedGroups = 4;
-  static constexpr uint64_t kLargeSample = 256;
-  static constexpr uint64_t kSmallSample = 24;
-
   Vector Run(RangeLoop& loop, const Runs& runs) {
     ColumnBatch items(runs.rows.size());
     items_.Put(runs.rows, items);
     return loop.Run(items, runs.starts);
   }
 
-  ScriptEngine& engine_;
-  uint32_t callback_;
   Shape result_;
   Cargo items_;
   std::shared_ptr<RangeLoop> reduce_;
@@ -251,8 +285,8 @@ std::unique_ptr<Aggregate> MakePerUser(Context& context, const RangeLoopSpec& ca
 }
 
 std::unique_ptr<Aggregate> MakeMerging(Context& context, const RangeLoopSpec& call,
-                                       const Shape& result) {
-  return std::make_unique<MergingAggregate>(context, call, result);
+                                       const Shape& result, std::shared_ptr<MergeProbe> probe) {
+  return std::make_unique<ProbedAggregate>(context, call, result, std::move(probe));
 }
 
 std::unique_ptr<Aggregate> MakeObjectMerge(Context& context, const RangeLoopSpec& call,

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "exec/aggregates/aggregate.h"
 #include "exec/columns/column_store.h"
+#include "exec/columns/script_order.h"
 #include "exec/columns/value_index.h"
 #include "shuffle/distinct_keys.h"
 
@@ -15,7 +16,7 @@ namespace quern {
 namespace {
 
 Value Canonical(const Value& value) {
-  if (value.nested()) return Value::Json(ToJson(value.Parsed()));
+  if (value.nested()) return Value::Json(ToJson(InScriptOrder(value.Parsed())));
   if (!value.is(Value::Kind::kNumber)) return value;
   return std::isnan(value.number()) ? Value::Number(NAN) : Value::Number(value.number() + 0.0);
 }

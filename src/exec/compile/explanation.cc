@@ -9,6 +9,12 @@
 namespace quern {
 namespace {
 
+Accessor CallbackAccessor(uint32_t callback) {
+  return {.kind = Accessor::Kind::kCallback, .callback = callback};
+}
+
+}  // namespace
+
 std::string_view ReducerName(Reducer::Kind kind) {
   static constexpr auto kNames = std::to_array<std::string_view>(
       {"count", "null", "count", "sum", "avg", "min", "max", "numeric_summary",
@@ -16,12 +22,6 @@ std::string_view ReducerName(Reducer::Kind kind) {
        "top", "applyGroupLimits", "object_merge"});
   return kNames.at(static_cast<size_t>(kind));
 }
-
-Accessor CallbackAccessor(uint32_t callback) {
-  return {.kind = Accessor::Kind::kCallback, .callback = callback};
-}
-
-}  // namespace
 
 std::string_view SourceName(const Source& source) {
   static constexpr auto kNames = std::to_array<std::string_view>({"Events", "People", "join"});

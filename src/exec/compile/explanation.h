@@ -54,5 +54,7 @@ class Explanation {
 
 std::string_view SourceName(const Source& source);
 std::string_view StepName(const Step& step);
+// Of a built-in reducer.
+std::string_view ReducerName(Reducer::Kind kind);
 
 }  // namespace quern

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "exec/compile/tabulated_callback.h"
+#include "exec/expressions/column_tests.h"
 #include "exec/expressions/mappers.h"
 #include "exec/expressions/paths.h"
 #include "exec/expressions/predicates.h"
-#include "exec/expressions/tabulation.h"
 #include "exec/routines/compiled_routine.h"
-#include "exec/stages/join.h"
 #include "exec/stages/json_lines.h"
 
 namespace quern {
@@ -21,49 +21,6 @@ const Accessor& Base(const Accessor& accessor) {
 int HoldsFor(Role role) {
   if (role == Role::kTruth) return kBooleans;
   return role == Role::kNumber ? kNumbers | kStrings | kVaried : kAnything;
-}
-
-bool IsObjectOrGuess(const Shape& part) {
-  return part.guessed || part.is(Shape::Kind::kProperties) || part.constant.nested() ||
-         (part.is(Shape::Kind::kColumn) && (part.holds & (kObjects | kScript)) != 0);
-}
-
-// The column or constant at `path`, if no step on the way can be missing.
-std::optional<Shape> SurePart(const Context& context, Shape shape, const Path& path) {
-  for (const std::string& name : path) {
-    if (!shape.is(Shape::Kind::kObject) && !shape.is(Shape::Kind::kProperties)) return {};
-    shape = context.projector().Member(shape, name);
-  }
-  if (!shape.is(Shape::Kind::kColumn) && !shape.is(Shape::Kind::kConstant)) return {};
-  return shape;
-}
-
-// Unset unless each step is a field that an object always has.
-std::optional<Shape> OwnPart(const Shape& shape, std::span<const std::string> path) {
-  if (path.empty()) return shape;
-  const auto name = std::ranges::find(shape.names, path[0]);
-  if (name == shape.names.end()) return {};
-  return OwnPart(shape.children[name - shape.names.begin()], path.subspan(1));
-}
-
-// Lists the columns of a projected shape, with the grain at which `usage` sees each.
-void FindDependencies(const Shape& shape, const Usage& usage, std::vector<Dependency>& found) {
-  if (shape.is(Shape::Kind::kColumn) || shape.is(Shape::Kind::kOptional)) {
-    const bool coarse = (shape.holds & kAnything) == kNumbers;
-    found.push_back({Shape::Column(shape.column, shape.holds, shape.dictionary),
-                     coarse ? static_cast<double>(usage.grain) : 0});
-  }
-  for (size_t i = 0; i < shape.children.size(); ++i) {
-    const auto member =
-        usage.members.find(shape.is(Shape::Kind::kObject) ? shape.names[i] : std::to_string(i));
-    const bool exact = member == usage.members.end() || usage.computed_members ||
-                       i >= usage.whole_from || shape.is(Shape::Kind::kKey);
-    FindDependencies(shape.children[i],
-                     shape.is(Shape::Kind::kOptional) ? usage
-                     : exact                          ? Usage::Whole()
-                                                      : member->second,
-                     found);
-  }
 }
 
 }  // namespace
@@ -99,13 +56,14 @@ void PipelineBuilder::AddFilter(const Step& step, const Usage& usage, Pushed pus
   }
   const ElementFacts* facts = FactsOf(step.accessor);
   if (facts != nullptr && waiting_.empty()) {
-    if (auto test = Tabulated({step.accessor, Role::kTruth}, *facts)) {
+    if (auto test = TabulateCallback(context_, shape_, {step.accessor, Role::kTruth}, *facts)) {
       explanation_.Note("filter", step.accessor, "tabulated", facts->input);
       transforms_.push_back(KeepWhere(std::move(*test)));
       return;
     }
     if (const auto& guard = analysis_.callbacks[step.accessor.callback].guard) {
-      if (auto test = Tabulated({step.accessor, Role::kTruth, /*guard=*/true}, *guard)) {
+      if (auto test = TabulateCallback(context_, shape_,
+                                       {step.accessor, Role::kTruth, /*guard=*/true}, *guard)) {
         explanation_.Note("guard", step.accessor, "tabulated", guard->input);
         transforms_.push_back(KeepWhere(std::move(*test)));
       }
@@ -118,80 +76,6 @@ void PipelineBuilder::AddFilter(const Step& step, const Usage& usage, Pushed pus
     }
   }
   Defer(step, usage);
-}
-
-void PipelineBuilder::AddMap(const Step& step, const Usage& usage) {
-  if (waiting_.empty() && step.accessor.kind == Accessor::Kind::kPath) {
-    if (std::optional<Shape> part = FindPart(context_, shape_, step.accessor.path)) {
-      explanation_.Note("map", step.accessor, "native");
-      shape_ = std::move(*part);
-      untouched_ = false;
-      return;
-    }
-  }
-  if (step.accessor.kind == Accessor::Kind::kCallback) {
-    const CallbackFacts& facts = analysis_.callbacks[step.accessor.callback];
-    if (facts.fields && MapToColumns(step, *facts.fields)) return;
-    std::optional<Shape> result;
-    if (waiting_.empty() && facts.member) result = OwnPart(shape_, *facts.member);
-    const std::string_view path = result ? "native" : "compiled";
-    if (waiting_.empty() && !result) result = Compiled(step.accessor, Usage::Whole(), transforms_);
-    if (result) {
-      explanation_.Note("map", step.accessor, path, facts.input);
-      shape_ = std::move(*result);
-      untouched_ = false;
-      return;
-    }
-  }
-  Defer(step, usage);
-}
-
-bool PipelineBuilder::MapToColumns(const Step& step, const MappedFields& fields) {
-  const ElementFacts& facts = *FactsOf(step.accessor);
-  const bool follows_effects = std::ranges::any_of(waiting_, [this](const Step& earlier) {
-    return FactsOf(earlier.accessor) != nullptr && !FactsOf(earlier.accessor)->pure;
-  });
-  const bool reads_objects = context_.projector().Project(shape_, facts.input).Any(IsObjectOrGuess);
-  if (!untouched_ || follows_effects || reads_objects) return false;
-  Loop loop;
-  std::vector<std::pair<std::string, Shape>> columns;
-  for (const MappedFields::Field& field : fields.list) {
-    std::optional<Shape> column = SurePart(context_, shape_, field.path);
-    if (field.path.empty()) {
-      const int holds = field.is_date ? kAnything : kAnything & ~kObjects;
-      column = context_.NewColumn(kVaried | (field.is_number ? kNumbers : holds));
-      loop.spec.outputs.push_back({{.path = {field.name}}});
-      loop.columns.push_back(column->column);
-    }
-    if (!column) return false;
-    columns.emplace_back(field.name, std::move(*column));
-  }
-  Usage computed;
-  for (const ElementLoopSpec::Output& output : loop.spec.outputs)
-    computed.members[output.accessor.path[0]];
-  const bool dates = std::ranges::any_of(fields.list, &MappedFields::Field::is_date);
-  if (const auto compiled = fields.runs && waiting_.empty() && !dates
-                                ? Compiled(step.accessor, computed, transforms_)
-                                : std::nullopt) {
-    for (auto& [name, column] : columns) {
-      if (computed.members.contains(name)) column = context_.projector().Member(*compiled, name);
-    }
-    explanation_.Note("map", step.accessor, "columns", facts.input);
-    explanation_.Remark("compiled");
-    shape_ = Shape::Object(std::move(columns));
-    return true;
-  }
-  for (const Step& earlier : waiting_) loop.usage.Add(UsageOf(earlier.accessor));
-  if (fields.runs) loop.usage.Add(fields.input);
-  for (const Step& earlier : waiting_)
-    explanation_.NoteLoop("filter", earlier.accessor, loop.usage);
-  explanation_.Note("map", step.accessor, "columns", facts.input);
-  loop.spec.input = context_.projector().Project(shape_, loop.usage);
-  loop.spec.steps = std::exchange(waiting_, {});
-  if (fields.runs) loop.spec.steps.push_back(step);
-  AddLoop(std::move(loop));
-  shape_ = Shape::Object(std::move(columns));
-  return true;
 }
 
 void PipelineBuilder::AddFlatten(const Usage& usage) {
@@ -230,38 +114,6 @@ std::optional<Shape> PipelineBuilder::Compiled(const Accessor& accessor, const U
   return routine->shape();
 }
 
-std::optional<Expression> PipelineBuilder::Tabulated(const ElementLoopSpec::Output& output,
-                                                     const ElementFacts& facts) {
-  if (!facts.pure) return {};
-  Shape input = context_.projector().Project(shape_, facts.input);
-  if (input.NeedsScript()) return {};
-  std::vector<Dependency> dependencies;
-  FindDependencies(input, facts.input, dependencies);
-  const bool varied = std::ranges::any_of(dependencies, [](const Dependency& dependency) {
-    return dependency.grain == 0 && (dependency.column.holds & kVaried) != 0;
-  });
-  const bool per_user =
-      !dependencies.empty() && std::ranges::all_of(dependencies, [](const Dependency& dependency) {
-        return IsPerUserColumn(dependency.column.column);
-      });
-  // Hardly two events have the same time.
-  const bool unique = std::ranges::any_of(dependencies, [](const Dependency& dependency) {
-    return dependency.grain == 0 && dependency.column.column == kTimeColumn;
-  });
-  const bool table = !unique && (!varied || facts.costly);
-  if (!table && !per_user) return {};
-  Expression result = [loop = context_.engine().MakeLoop(ElementLoopSpec{
-                           .input = std::move(input), .outputs = {output}})](ColumnBatch& batch) {
-    return std::move(loop->Run(batch).outputs[0]);
-  };
-  if (table) {
-    result = output.role == Role::kTruth || output.role == Role::kKey
-                 ? TabulateCodes(context_, dependencies, result)
-                 : Tabulate(context_, dependencies, result);
-  }
-  return per_user ? OncePerUser(std::move(result)) : result;
-}
-
 Shape PipelineBuilder::Compute(Expression expression, int holds, std::vector<Transform>& after,
                                const Dictionary* dictionary) {
   Shape column = context_.NewColumn(holds, dictionary);
@@ -275,7 +127,7 @@ std::optional<Shape> PipelineBuilder::Outside(const ElementLoopSpec::Output& out
                                               std::string_view label,
                                               std::vector<Transform>& after) {
   if (const ElementFacts* facts = FactsOf(output.accessor)) {
-    std::optional<Expression> table = Tabulated(output, *facts);
+    std::optional<Expression> table = TabulateCallback(context_, shape_, output, *facts);
     if (!table) {
       std::optional<Shape> column = Compiled(output.accessor, Usage(), after);
       if (column) explanation_.Note(label, output.accessor, "compiled", facts->input);
@@ -365,8 +217,13 @@ std::vector<std::vector<Shape>> PipelineBuilder::Bind(const std::vector<ValueReq
         Base(request.accessor), request.accessor.inputs.empty() ? request.role : Role::kValue};
     std::optional<Shape> base = in_script ? std::nullopt : Outside(output, request.label, after);
     if (!base) inside.push_back(&request);
-    columns.push_back({ApplyMappers(request.accessor, base ? *base : Inside(output, loop),
-                                    request.role == Role::kKey, after)});
+    Shape column = ApplyMappers(request.accessor, base ? *base : Inside(output, loop),
+                                request.role == Role::kKey, after);
+    // Only JavaScript's loops give the truth of a value by themselves.
+    if (request.role == Role::kTruth && (column.holds & kAnything) != kBooleans) {
+      column = Compute(Truthiness(column), kBooleans, after);
+    }
+    columns.push_back({std::move(column)});
   }
 
   if (in_script) loop.usage = waiting_.empty() ? usage : waiting_usage_;

@@ -38,6 +38,9 @@ class PipelineBuilder {
   // Adds an operator that changes the elements to `output`. Requires a Bind just before.
   void Add(Transform transform, Shape output);
 
+  // Adds one that only looks at them.
+  void Watch(Transform transform) { transforms_.push_back(std::move(transform)); }
+
   // Says that nothing but the output will look at the elements. Requires a Bind just before.
   void PrintEarly();
 
@@ -69,13 +72,12 @@ class PipelineBuilder {
   Usage UsageOf(const Accessor& accessor) const;
 
   void Defer(const Step& step, const Usage& usage);
-  // Gives each field of a map's result a column, if it can.
+  // Gives each field of a map's result a column, if it can. It is in map_builder.cc, with AddMap.
   bool MapToColumns(const Step& step, const MappedFields& fields);
   // Adds a callback's compiled form to `after`, if it has one, and gives the shape of its results.
   std::optional<Shape> Compiled(const Accessor& accessor, const Usage& result,
                                 std::vector<Transform>& after);
-  std::optional<Expression> Tabulated(const ElementLoopSpec::Output& output,
-                                      const ElementFacts& facts);
+
   // A column for a path or a callback that needs no JavaScript loop over the rows, if there is one.
   std::optional<Shape> Outside(const ElementLoopSpec::Output& output, std::string_view label,
                                std::vector<Transform>& after);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "exec/expressions/skipped_text.h"
 #include "exec/routines/compiled_routine.h"
 
 namespace quern {
@@ -59,8 +60,13 @@ class ReductionBuilder {
       for (const Shape& column : *next++) reduction.keys.push_back({column, IsMultiple(key)});
     }
     for (const Reducer& reducer : step_.reducers) {
-      std::vector<Shape> inputs(RequestsOf(reducer).size());
+      const std::vector<ValueRequest> own = RequestsOf(reducer);
+      std::vector<Shape> inputs(own.size());
       for (Shape& input : inputs) input = next++->front();
+      if (reducer.kind < Kind::kTop && !own.empty() && own[0].role == Role::kNumber) {
+        pipeline.Watch(
+            NoteSkippedText(context_, ReducerName(reducer.kind), own[0].accessor, inputs[0]));
+      }
       const bool on_columns =
           reducer.kind == Kind::kCustom && place_.records && pipeline.untouched();
       const bool twin = on_columns && analysis_.callbacks[reducer.callback].has_twin;
@@ -153,8 +159,9 @@ class ReductionBuilder {
     if (reducer.kind == Kind::kObjectMerge) return {MakeObjectMerge(context_, call, result)};
     if (step_.kind == Step::Kind::kGroupByUser) return {MakePerUser(context_, call, result)};
     if (!facts.reads_previous) return {MakeWholeGroup(context_, call, result)};
-    return {MakeMerging(context_, call, result), MakeWholeGroup(context_, call, result),
-            reducer.callback};
+    const auto probe = context_.engine().MakeProbe(reducer.callback, facts.read_only);
+    return {MakeMerging(context_, call, result, probe), MakeWholeGroup(context_, call, result),
+            probe, reducer.callback};
   }
 
   Context& context_;

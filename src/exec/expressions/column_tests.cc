@@ -303,6 +303,20 @@ BoundTests BindEventSelectors(const Snapshot& snapshot, std::span<const Selector
   return any;
 }
 
+Expression Truthiness(const Shape& column) {
+  return [id = column.column](ColumnBatch& batch) {
+    const Vector& values = batch.Column(id);
+    Vector truths{Buffer<uint32_t>(values.size())};
+    for (size_t row = 0; row < values.size(); ++row) {
+      const uint32_t code = values.code(row);
+      const bool holds = code < kNumberCode ? code == kTrueCode
+                                            : Compare(Test::kTruthy, values.At(row), {}) == true;
+      truths.codes[row] = holds ? kTrueCode : kFalseCode;
+    }
+    return truths;
+  };
+}
+
 Transform KeepPassing(RowTests tests) {
   return KeepWhere([tests = std::move(tests)](ColumnBatch& batch) {
     Vector kept{Buffer<uint32_t>(batch.size(), kTrueCode)};

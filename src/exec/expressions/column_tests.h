@@ -34,6 +34,9 @@ std::optional<BoundTests> BindCondition(const Snapshot& snapshot, Table table, u
 
 BoundTests BindEventSelectors(const Snapshot& snapshot, std::span<const SelectorEntry> entries);
 
+// Whether JavaScript takes each value of a native column for true.
+Expression Truthiness(const Shape& column);
+
 // Applies tests to rows that are already read.
 Transform KeepPassing(RowTests tests);
 

@@ -5,6 +5,7 @@
 
 #include "exec/columns/kernels.h"
 #include "exec/columns/periods.h"
+#include "exec/columns/script_order.h"
 #include "exec/expressions/paths.h"
 #include "exec/expressions/tabulation.h"
 #include "plan/casts.h"
@@ -63,7 +64,7 @@ Value Slice(const Value::Array& items, double start, double limit) {
 
 Value ApplyMapper(const Accessor& mapper, const Value& value) {
   if (mapper.kind == Accessor::Kind::kMultipleKeys) return value;
-  if (value.is(Value::Kind::kJson)) return ApplyMapper(mapper, value.Parsed());
+  if (value.is(Value::Kind::kJson)) return ApplyMapper(mapper, InScriptOrder(value.Parsed()));
   if (mapper.kind == Accessor::Kind::kSlice) {
     if (!value.is(Value::Kind::kArray)) return {};
     return Slice(value.items(), mapper.numbers[0], mapper.numbers[1]);

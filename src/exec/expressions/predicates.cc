@@ -119,11 +119,7 @@ class SelectorCompiler {
       };
     }
     const SelectorNode& right = node.operands.back();
-    const bool time = selector_.inputs[input].field == SelectorInput::Field::kTime;
-    if (right.op != Op::kConstant ||
-        !right.constant.is(time ? Value::Kind::kDate : Value::Kind::kNumber)) {
-      return nullptr;
-    }
+    if (right.op != Op::kConstant || !right.constant.is(Value::Kind::kNumber)) return nullptr;
     const double constant = right.constant.number();
     switch (node.op) {
       case Op::kEqual:

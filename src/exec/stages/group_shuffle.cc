@@ -52,6 +52,7 @@ class GroupShuffle : public Shuffle {
       reducer.aggregate->Clear();
       if (reducer.unless_merging) reducer.unless_merging->Clear();
       const bool whole = reducer.unless_merging && !verdicts.merges(reducer.callback);
+      if (reducer.probe && !whole) reducer.probe->Start(verdicts.traits(reducer.callback));
       aggregates_.push_back(whole ? reducer.unless_merging.get() : reducer.aggregate.get());
     }
   }
@@ -83,8 +84,8 @@ class GroupShuffle : public Shuffle {
 
   void Probe(Verdicts& verdicts) override {
     for (const Reduction::Entry& reducer : reduction_.reducers) {
-      if (!reducer.unless_merging) continue;
-      verdicts.Set(reducer.callback, reducer.unless_merging->ProbeMerging());
+      if (!reducer.probe || verdicts.refuted(reducer.callback)) continue;
+      verdicts.Set(reducer.callback, reducer.probe->Try(reducer.unless_merging->Items()));
     }
   }
 

@@ -17,6 +17,7 @@ struct Reduction {
     // For a function(accumulators, items) that has to be probed: what runs, with the same shape,
     // unless its verdict is that it merges.
     std::shared_ptr<WholeGroupAggregate> unless_merging;
+    std::shared_ptr<MergeProbe> probe;
     uint32_t callback = 0;
   };
   std::vector<KeyColumn> keys;

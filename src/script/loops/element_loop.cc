@@ -30,11 +30,10 @@ class OutputColumn {
     const std::string code = unit.Constant(codes_.array(scope)) + "[m]";
     if (role_ == Role::kTruth)
       return fmt::format("{} = v ? {} : {};\n", code, +kTrueCode, +kFalseCode);
+    std::string other = unit.Constant(encoder_.Get(scope.isolate())) + ".encode(v, m)";
+    if (role_ == Role::kNumber) other = fmt::format("typeof v === 'string' ? {} : 0", other);
     return fmt::format("if (typeof v === 'number') {{ {0} = {1}; {2}[m] = v; }} else {0} = {3};\n",
-                       code, +kNumberCode, unit.Constant(numbers_.array(scope)),
-                       role_ == Role::kNumber
-                           ? "0"
-                           : unit.Constant(encoder_.Get(scope.isolate())) + ".encode(v, m)");
+                       code, +kNumberCode, unit.Constant(numbers_.array(scope)), other);
   }
 
   Vector Take(Scope& scope, uint32_t rows) {
@@ -49,7 +48,7 @@ class OutputColumn {
     if (numbers + dates > 0) vector.numbers.assign(numbers_.numbers(), numbers_.numbers() + rows);
     if (numbers == rows) vector.codes.clear();
     rows_ += rows;
-    if (role_ != Role::kNumber) vector.extras = TakeExtras(scope);
+    vector.extras = TakeExtras(scope);
     return vector;
   }
 
@@ -88,11 +87,11 @@ std::string FollowPath(const Path& path) {
   for (const Path& reading : PathReadings(path)) {
     code += code.empty() ? "{ v = x; " : "if (v === undefined) { v = x; ";
     for (const std::string& name : reading) {
-      code += fmt::format("v = {}v?.[{}]; ",
+      code += fmt::format("v = {}v?.[{}]; if (typeof v === 'function') v = undefined; ",
                           ParseIndex(name) ? "typeof v === 'string' ? undefined : " : "",
                           Literal(name));
     }
-    code += reading.empty() ? "}\n" : "if (typeof v === 'function') v = undefined; }\n";
+    code += "}\n";
   }
   return code;
 }

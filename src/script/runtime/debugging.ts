@@ -2,7 +2,7 @@
 
 import type { Accessor } from "./accessors";
 import { Emitter } from "./emitter";
-import { observeStep } from "./envelopes";
+import { type Envelope, observeStep } from "./envelopes";
 import type { Plan, Step } from "./extension";
 import { type Callback, callbacks, native } from "./native";
 import { BY_USER, COMBINING, MERGING, SplitCheck } from "./split_check";
@@ -82,6 +82,11 @@ export function startTask(stage: number, task: number): void {
   Object.assign(place, { stage: stage + 1, task: task + 1 });
   for (const check of checks) check.startTask();
   if (steps.length > 0) takeTrace();
+}
+
+/** What the script's own reducer gave, of results that tasks hold. */
+export function withoutEnvelopes(slot: number, results: unknown[]): unknown[] {
+  return callbacks[slot] === originals[slot] ? results : results.map((each) => (each as Envelope).value);
 }
 
 export function noteSlots(flattened: Plan): void {

@@ -12,7 +12,7 @@ export interface Observer<Note> {
   finish(note: Note, key: unknown): void;
 }
 
-interface Envelope {
+export interface Envelope {
   value: unknown;
   notes: unknown[];
 }

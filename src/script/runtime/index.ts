@@ -6,7 +6,7 @@ import { builtinsState, watch, watchBuiltins } from "./builtins";
 import { flattenPlan, install, planOfResult, sourceFunctions } from "./collection";
 import { consoleFunctions } from "./console";
 import { counter, takeCounts } from "./counters";
-import { instrument, noteSlots, originals, startTask, takeTrace } from "./debugging";
+import { instrument, noteSlots, startTask, takeTrace } from "./debugging";
 import { derivedOf, optimizerHooks, twinColumns } from "./derived";
 import { files } from "./files";
 import { loopSupport } from "./loop_support";
@@ -14,7 +14,7 @@ import { mapReduce } from "./map_reduce";
 import { mining } from "./mining";
 import { type Callback, callbacks, define, defineLazily, native } from "./native";
 import { operators } from "./operator";
-import { merges } from "./probe";
+import { Probe } from "./probe";
 import { random, seedRandom } from "./random";
 import { readers } from "./readers";
 import { reducerFunctions, valueReducers } from "./reducers";
@@ -90,5 +90,5 @@ export const runtime = {
   instantiate,
   outerValues: (slot: number, read?: Callback): unknown[] | undefined =>
     outerValues(read ?? derivedOf(callbacks[slot], callbacks.length + slot)),
-  merges: (slot: number, samples: unknown[][]): boolean => merges(originals[slot], samples),
+  newProbe: (slot: number, readOnly: boolean): Probe => new Probe(slot, readOnly),
 };

@@ -2,10 +2,11 @@
 
 import { quietly } from "./console";
 import type { Observer } from "./envelopes";
+import { equivalent } from "./equivalence";
 import { describe } from "./inspect";
 import { loopSupport } from "./loop_support";
 import { type Callback, native } from "./native";
-import { equivalent, type Way, WAYS } from "./probe";
+import { inHalves, oneByOne, thin, type Way, WAYS } from "./ways";
 
 const SAMPLE_ITEMS = 256;
 const GROUPS_PER_TASK = 2000;
@@ -42,15 +43,10 @@ export const BY_USER: Scheme = {
 /** A call with items stands for mapReduce's combine, and one with results for its reduce. */
 export const COMBINING: Scheme = {
   whole: (call, items) => call([call([], items)], []),
-  ways: [WAYS[0], WAYS[2]],
+  ways: [inHalves, oneByOne],
   spell: (results, items) =>
     (items as unknown[]).length > 0 ? `combine(key, ${list(items)})` : `reduce(key, ${list(results)})`,
 };
-
-function thin(items: unknown[]): unknown[] {
-  const count = Math.min(items.length, SAMPLE_ITEMS);
-  return Array.from({ length: count }, (_, i) => items[Math.floor((i * items.length) / count)]);
-}
 
 export class SplitCheck implements Observer<unknown[]> {
   private checked = 0;
@@ -67,7 +63,7 @@ export class SplitCheck implements Observer<unknown[]> {
 
   before(earlier: unknown[][], items: unknown[]): unknown[] {
     try {
-      return thin([...earlier.flat(), ...native.clone(thin(items))]);
+      return thin([...earlier.flat(), ...native.clone(thin(items, SAMPLE_ITEMS))], SAMPLE_ITEMS);
     } catch {
       return []; // They hold functions, and cannot be copied for each trial.
     }
