@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 #include <ranges>
+#include <utility>
 
 #include "base/error.h"
 #include "base/json.h"
@@ -117,38 +118,67 @@ Buffer<uint32_t> RankEntries(const Vector& vector, Indexes codes) {
 }
 
 // A number for each row that orders as its value does.
-Buffer<uint64_t> Rank(const Vector& vector) {
-  Buffer<uint64_t> ranks(vector.size());
-  Buffer<uint64_t> entries;  // Each is a code and a row.
-  for (size_t row = 0; row < ranks.size(); ++row) {
-    if (vector.code(row) < kFirstEntry) {
-      ranks[row] = ScalarRank(vector, row);
-    } else {
-      entries.push_back(uint64_t{vector.codes[row]} << 32 | row);
-    }
-  }
-  if (entries.empty()) return ranks;
-  hwy::VQSort(entries.data(), entries.size(), hwy::SortAscending());
+struct Ranks {
+  Buffer<uint64_t> of_row;
+  int bits;
+};
+
+// Returns the distinct codes of strings and nested values, ascending, and sets `places` for each
+// row that has one.
+Buffer<uint32_t> DistinctEntries(const Vector& vector, Buffer<uint64_t>& places) {
+  const Indexes rows = vector.codes;
   Buffer<uint32_t> codes;
+  if (vector.code_limit() / 4 <= rows.size()) {
+    Buffer<uint32_t> table(vector.code_limit(), 0);
+    for (const uint32_t code : rows) table[code] = 1;
+    for (uint32_t code = kFirstEntry; code < table.size(); ++code) {
+      if (std::exchange(table[code], codes.size()) != 0) codes.push_back(code);
+    }
+    for (size_t row = 0; row < rows.size(); ++row) places[row] = table[rows[row]];
+    return codes;
+  }
+  Buffer<uint64_t> entries;  // Each is a code and a row.
+  for (size_t row = 0; row < rows.size(); ++row) {
+    if (rows[row] >= kFirstEntry) entries.push_back(uint64_t{rows[row]} << 32 | row);
+  }
+  hwy::VQSort(entries.data(), entries.size(), hwy::SortAscending());
   for (const uint64_t entry : entries) {
     if (codes.empty() || codes.back() != entry >> 32) codes.push_back(entry >> 32);
-    ranks[static_cast<uint32_t>(entry)] = codes.size() - 1;
+    places[static_cast<uint32_t>(entry)] = codes.size() - 1;
   }
-  const Buffer<uint32_t> code_ranks = RankEntries(vector, codes);
-  for (const uint64_t entry : entries) {
-    uint64_t& rank = ranks[static_cast<uint32_t>(entry)];
-    rank = kFirstTextRank + code_ranks[rank];
+  return codes;
+}
+
+Ranks Rank(const Vector& vector) {
+  Buffer<uint64_t> ranks(vector.size());
+  const Buffer<uint32_t> codes = DistinctEntries(vector, ranks);
+  const Buffer<uint32_t> code_ranks = codes.empty() ? codes : RankEntries(vector, codes);
+  const uint64_t first_text = vector.numbers.empty() ? uint64_t{kFirstEntry} : kFirstTextRank;
+  for (size_t row = 0; row < ranks.size(); ++row) {
+    ranks[row] = vector.code(row) < kFirstEntry ? ScalarRank(vector, row)
+                                                : first_text + code_ranks[ranks[row]];
   }
-  return ranks;
+  return {std::move(ranks), std::bit_width(first_text + codes.size())};
 }
 
 }  // namespace
 
 Buffer<uint32_t> SortRows(std::span<const Vector> keys, bool descending) {
+  // From the last key to the first. Keys that fit in one number need only one sort.
+  std::vector<Ranks> passes;
+  for (const Vector& key : keys | std::views::reverse) {
+    Ranks ranks = Rank(key);
+    if (passes.empty() || passes.back().bits + ranks.bits > 64) {
+      passes.push_back(std::move(ranks));
+      continue;
+    }
+    auto& [joined, bits] = passes.back();
+    for (size_t row = 0; row < joined.size(); ++row) joined[row] |= ranks.of_row[row] << bits;
+    bits += ranks.bits;
+  }
   Buffer<uint32_t> rows = AllRows(keys[0].size());
   Buffer<hwy::uint128_t> pairs(rows.size());
-  for (const Vector& key : keys | std::views::reverse) {
-    const Buffer<uint64_t> ranks = Rank(key);
+  for (const auto& [ranks, bits] : passes) {
     // The position in the low half makes the sort stable.
     for (uint64_t i = 0; i < rows.size(); ++i) {
       pairs[i] = {.lo = i << 32 | rows[i], .hi = descending ? ~ranks[rows[i]] : ranks[rows[i]]};

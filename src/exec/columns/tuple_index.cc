@@ -17,13 +17,7 @@ class TupleIndex::PairIndex {
   void Encode(Buffer<uint32_t>& firsts, uint32_t first_count, Indexes seconds,
               uint32_t second_count) {
     Reserve(first_count, second_count);
-    if (hashed_) {
-      for (size_t row = 0; row < firsts.size(); ++row) {
-        const auto [place, added] = hash_.try_emplace(Pack(firsts[row], seconds[row]), size());
-        firsts[row] = added ? Add(firsts[row], seconds[row]) : place->second;
-      }
-      return;
-    }
+    if (hashed_) return EncodeByHash(firsts, seconds, std::max(first_count, second_count));
     const Buffer<uint32_t> cells = CombineBits(firsts, shift_, seconds);
     if (LookUp(grid_, cells, firsts.data())) return;
     for (const uint32_t row : FindCode(firsts, CodeMap::kUnknown)) {
@@ -39,6 +33,8 @@ class TupleIndex::PairIndex {
 
  private:
   static constexpr size_t kMaxCells = 1 << 21;
+  static constexpr size_t kCachedPairs = 1 << 15;
+  static constexpr size_t kAhead = 16;
 
   static uint64_t Pack(uint64_t first, uint32_t second) { return first << 32 | second; }
 
@@ -48,13 +44,35 @@ class TupleIndex::PairIndex {
     return size() - 1;
   }
 
+  // The pair's number, which becomes `fresh` if it has none. Where one side has many values, most
+  // are in just one pair, so the first pair of each needs no hash.
+  uint32_t Find(uint32_t a, uint32_t b, uint32_t fresh) {
+    uint32_t& id = first_pairs_[by_first_ ? a : b];
+    if (id == CodeMap::kUnknown) return id = fresh;
+    if (by_first_ ? second(id) == b : first(id) == a) return id;
+    return hash_.try_emplace(Pack(a, b), fresh).first->second;
+  }
+
+  void EncodeByHash(Buffer<uint32_t>& firsts, Indexes seconds, uint32_t count) {
+    first_pairs_.resize(count, CodeMap::kUnknown);
+    for (size_t row = 0; row < firsts.size(); ++row) {
+      if (const size_t ahead = row + kAhead; ahead < firsts.size() && hash_.size() > kCachedPairs) {
+        hash_.prefetch(Pack(firsts[ahead], seconds[ahead]));
+      }
+      const uint32_t id = Find(firsts[row], seconds[row], size());
+      firsts[row] = id == size() ? Add(firsts[row], seconds[row]) : id;
+    }
+  }
+
   void Reserve(size_t first_count, uint32_t second_count) {
     if (hashed_) return;
     const int shift = std::bit_width(second_count);
     if (first_count << shift > kMaxCells) {
       hashed_ = true;
       grid_ = {};
-      for (uint32_t id = 0; id < size(); ++id) hash_.emplace(Pack(first(id), second(id)), id);
+      by_first_ = first_count > second_count;
+      first_pairs_.assign(std::max<size_t>(first_count, second_count), CodeMap::kUnknown);
+      for (uint32_t id = 0; id < size(); ++id) Find(first(id), second(id), id);
     } else if (shift != shift_) {
       shift_ = shift;
       grid_.assign(first_count << shift, CodeMap::kUnknown);
@@ -67,6 +85,8 @@ class TupleIndex::PairIndex {
   Buffer<uint32_t> firsts_;
   Buffer<uint32_t> seconds_;
   bool hashed_ = false;
+  bool by_first_ = false;
+  Buffer<uint32_t> first_pairs_;  // By the side that had more values.
   int shift_ = 0;
   Buffer<uint32_t> grid_;
   absl::flat_hash_map<uint64_t, uint32_t> hash_;

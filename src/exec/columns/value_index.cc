@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "exec/columns/kernels.h"
 #include "store/interner.h"
@@ -12,6 +13,9 @@ namespace quern {
 namespace {
 
 constexpr int kCacheBits = 11;
+// A task meets few of a large store's users, and a table of them all would cost more than the task.
+constexpr uint32_t kLeastHashedDictionary = 1 << 20;
+constexpr uint32_t kEntriesPerLookUp = 16;  // That can be filled in the time of one by hash.
 
 struct CachedNumber {
   uint64_t bits;
@@ -30,6 +34,8 @@ struct ValueIndex::Tables {
 
   std::array<CachedNumber, 1 << kCacheBits> cache{};
   absl::flat_hash_map<uint64_t, uint32_t> numbers;
+  absl::flat_hash_map<uint32_t, uint32_t> codes;  // In place of by_code_, while that is empty.
+  uint64_t code_look_ups = 0;
   Interner strings;
   Buffer<uint32_t> string_ids;
   absl::flat_hash_map<Value, uint32_t, Value::Hasher> others;
@@ -75,13 +81,18 @@ Buffer<uint32_t> ValueIndex::Encode(const Vector& vector) {
     for (size_t row = 0; row < size; ++row) ids[row] = number_at(row);
     return result;
   }
+  const bool only_entries =
+      vector.dictionary == values_.dictionary && vector.numbers.empty() && !vector.extras;
+  if (only_entries && Hashes()) {
+    EncodeRuns(vector, ids);
+    return result;
+  }
   uint32_t* const seen = seen_.For(vector);
   if (LookUp({seen, vector.code_limit()}, vector.codes, ids)) return result;
   const uint32_t entries =
       vector.dictionary == values_.dictionary ? vector.first_extra() - kFirstEntry : 0;
   const Buffer<uint32_t> unknown = FindCode(result, CodeMap::kUnknown);
-  if (vector.dictionary == values_.dictionary && vector.numbers.empty() && !vector.extras &&
-      values_.numbers.empty()) {
+  if (only_entries && values_.numbers.empty()) {
     // The fixed codes may stand for each other.
     const auto is_fixed = [codes](uint32_t row) { return codes[row] < kFirstEntry; };
     if (std::ranges::none_of(unknown, is_fixed)) {
@@ -107,9 +118,32 @@ Buffer<uint32_t> ValueIndex::Encode(const Vector& vector) {
   return result;
 }
 
+bool ValueIndex::Hashes() const {
+  const uint32_t entries = values_.first_extra();
+  return by_code_.empty() && entries > kLeastHashedDictionary &&
+         tables_->code_look_ups < entries / kEntriesPerLookUp;
+}
+
+void ValueIndex::FillByCode() {
+  by_code_.resize(values_.first_extra(), CodeMap::kUnknown);
+  for (const auto [code, id] : std::exchange(tables_->codes, {})) by_code_[code] = id;
+}
+
+// A user's rows mostly come together.
+void ValueIndex::EncodeRuns(const Vector& vector, uint32_t* ids) {
+  constexpr size_t kAhead = 16;
+  const Indexes codes = vector.codes;
+  for (size_t row = 0; row < codes.size(); ++row) {
+    if (row + kAhead < codes.size()) tables_->codes.prefetch(codes[row + kAhead]);
+    ids[row] = row > 0 && codes[row] == codes[row - 1] ? ids[row - 1]
+               : codes[row] < kFirstEntry              ? EncodeRow(vector, row)
+                                                       : EncodeCode(codes[row]);
+  }
+}
+
 // Whether an entry is new is unpredictable, so this loop has no branch.
 void ValueIndex::EncodeEntries(Indexes codes, Indexes rows, uint32_t* seen, uint32_t* ids) {
-  if (by_code_.empty()) by_code_.resize(values_.first_extra(), CodeMap::kUnknown);
+  if (by_code_.empty()) FillByCode();
   uint32_t count = size();
   values_.codes.resize(count + rows.size());
   uint32_t* const values = values_.codes.data();
@@ -144,8 +178,13 @@ uint32_t ValueIndex::EncodeNumber(double number) {
   return id;
 }
 
-inline uint32_t ValueIndex::EncodeCode(uint32_t code) {
-  if (by_code_.empty()) by_code_.resize(values_.first_extra(), CodeMap::kUnknown);
+uint32_t ValueIndex::EncodeCode(uint32_t code) {
+  if (Hashes()) {
+    ++tables_->code_look_ups;
+    const auto [place, added] = tables_->codes.try_emplace(code, size());
+    return added ? Add(code, 0) : place->second;
+  }
+  if (by_code_.empty()) FillByCode();
   if (by_code_[code] == CodeMap::kUnknown) by_code_[code] = Add(code, 0);
   return by_code_[code];
 }

@@ -33,6 +33,9 @@ class ValueIndex {
  private:
   struct Tables;
 
+  bool Hashes() const;
+  void FillByCode();
+  void EncodeRuns(const Vector& vector, uint32_t* ids);
   void EncodeEntries(Indexes codes, Indexes rows, uint32_t* seen, uint32_t* ids);
   uint32_t EncodeRow(const Vector& vector, size_t row);
   uint32_t EncodeNumber(double number);

@@ -14,6 +14,8 @@ namespace {
 constexpr uint32_t kSmallDictionary = 512;
 // The strings of a dictionary up to this size stay in V8 once they are made.
 constexpr uint32_t kKeptDictionary = 1 << 17;
+// Only user ids make a larger one. A user's rows mostly come together, so it needs no map.
+constexpr uint32_t kMappedDictionary = 1 << 21;
 constexpr size_t kMaxTable = 1 << 18;
 // Dropping strings while they are young spares the garbage collector from moving them.
 constexpr uint32_t kMaxPassing = 1 << 12;
@@ -134,14 +136,20 @@ void ColumnFeed::Translate(Scope& scope, const Vector& vector) {
     texts.emplace_back(as_text ? value.text() : printed.emplace_back(ToJson(value)));
     return value.nested() ? ~place : place;
   };
-  uint32_t* const places = places_.For(vector);
   uint32_t* const out = codes_.value().codes();
   all_new_ = false;
-  if (LookUp({places, vector.code_limit()}, vector.codes, out)) return;
-  for (const uint32_t row : FindCode({out, vector.size()}, CodeMap::kUnknown)) {
-    const uint32_t code = vector.codes[row];
-    if (places[code] == CodeMap::kUnknown) places[code] = add(code);
-    out[row] = places[code];
+  if (vector.first_extra() > kMappedDictionary) {
+    const Indexes codes = vector.codes;
+    for (size_t row = 0; row < codes.size(); ++row) {
+      out[row] = row > 0 && codes[row] == codes[row - 1] ? out[row - 1] : add(codes[row]);
+    }
+  } else if (uint32_t* const places = places_.For(vector);
+             !LookUp({places, vector.code_limit()}, vector.codes, out)) {
+    for (const uint32_t row : FindCode({out, vector.size()}, CodeMap::kUnknown)) {
+      const uint32_t code = vector.codes[row];
+      if (places[code] == CodeMap::kUnknown) places[code] = add(code);
+      out[row] = places[code];
+    }
   }
   if (texts.empty()) return;
   all_new_ = texts.size() == vector.size();
