@@ -79,15 +79,14 @@ void SortByText(const TextList& texts, std::span<SortItem> items, size_t depth) 
 }
 
 // Ids that are numbered in order make a scan by user read their tables in order.
-void AdmitSorted(const TextList& texts, uint32_t stored, std::optional<IdFinder>& finder,
-                 Admitted& admitted) {
+void AdmitSorted(const TextList& texts, uint32_t stored, IdFinder& finder, Admitted& admitted) {
   Buffer<SortItem> items(texts.size());
   for (size_t i = 0; i < items.size(); ++i) items[i].tag = i;
   SortByText(texts, items, 0);
   admitted.codes.resize(items.size());
   admitted.entries.bytes.reserve(texts.bytes.size());
   for (const SortItem& item : items) {
-    const uint32_t id = finder ? finder->Find(texts[item.tag]) : kNoId;
+    const uint32_t id = finder.Find(texts[item.tag]);
     admitted.codes[item.tag] =
         kFirstEntry + (id != kNoId ? id - 1 : stored + admitted.entries.size());
     if (id == kNoId) admitted.entries.Add(texts[item.tag]);
@@ -97,12 +96,10 @@ void AdmitSorted(const TextList& texts, uint32_t stored, std::optional<IdFinder>
 }  // namespace
 
 Admitted Admit(Transaction& transaction, Table table, uint32_t column,
-               std::span<StagedStrings* const> lists, Spill& spill, bool live) {
+               std::span<StagedStrings* const> lists, Spill& spill) {
   const StoredColumn& stored = transaction.manifest().columns(table)[column];
-  std::optional<IdFinder> finder;
-  if (column == kUserColumn && !live) finder.emplace(transaction.files(), transaction.manifest());
   const Interner none;
-  const Interner& known = finder ? none : transaction.Entries(table, column);
+  const Interner& known = column == kUserColumn ? none : transaction.Entries(table, column);
   uint64_t room = std::numeric_limits<uint64_t>::max();
   uint64_t byte_room = room;
   if (column >= kFirstProperty) {
@@ -125,7 +122,7 @@ Admitted Admit(Transaction& transaction, Table table, uint32_t column,
 
   Admitted admitted = {static_cast<uint32_t>(known.size()), {}, {}, numbering.refused};
   if (column == kUserColumn) {
-    AdmitSorted(numbering.fresh.texts(), stored.dictionary.size(), finder, admitted);
+    AdmitSorted(numbering.fresh.texts(), stored.dictionary.size(), transaction.ids(), admitted);
   } else {
     admitted.codes = Sequence(numbering.fresh.size());
     for (uint32_t& code : admitted.codes) code += kFirstEntry + admitted.known;

@@ -24,9 +24,8 @@ struct Admitted {
 };
 
 // Sets the numbers of `lists`. Ids and event names are all admitted. Threads may call this for
-// different columns at once. A `live` writer keeps an index of all ids, which would not pay for one
-// import.
+// different columns at once.
 Admitted Admit(Transaction& transaction, Table table, uint32_t column,
-               std::span<StagedStrings* const> lists, Spill& spill, bool live);
+               std::span<StagedStrings* const> lists, Spill& spill);
 
 }  // namespace quern

@@ -99,7 +99,7 @@ class Loader {
     ParallelFor(tasks.size(), options_.resources.threads, [&](size_t task) {
       options_.poll();
       auto& [key, admitted] = *tasks[task];
-      admitted = Admit(transaction_, key.first, key.second, lists.at(key), spill_, options_.live);
+      admitted = Admit(transaction_, key.first, key.second, lists.at(key), spill_);
     });
     for (auto& [key, admitted] : admitted_) {
       transaction_.AddEntries(key.first, key.second, std::move(admitted.entries), admitted.close);

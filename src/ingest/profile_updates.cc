@@ -85,7 +85,8 @@ ProfileEditor::ProfileEditor(Transaction& transaction, const TimeZone& zone,
     : transaction_(transaction) {
   if (updates.empty()) return;
   std::vector<Profile*> targets;
-  for (const ProfileUpdate& update : updates) targets.push_back(&Target(update));
+  IdFinder& ids = transaction.ids();
+  for (const ProfileUpdate& update : updates) targets.push_back(&Target(update, ids));
   FindStoredRows();
   ReadStoredProfiles();
   for (size_t i = 0; i < updates.size(); ++i) {
@@ -116,14 +117,12 @@ ProfileEditor::ProfileEditor(Transaction& transaction, const TimeZone& zone,
   }
 }
 
-ProfileEditor::Profile& ProfileEditor::Target(const ProfileUpdate& update) {
-  const Interner& ids = transaction_.Entries(Table::kEvents, kUserColumn);
-  const uint32_t entry = ids.Find(update.id);
-  if (entry == Interner::kAbsent) return profiles_[update.id];
+ProfileEditor::Profile& ProfileEditor::Target(const ProfileUpdate& update, IdFinder& ids) {
+  uint32_t id = ids.Find(update.id);
+  if (id == kNoId) return profiles_[update.id];
   const bool merge_ids = transaction_.manifest().merge_ids;
-  const uint32_t id =
-      update.ignore_alias ? entry + 1 : transaction_.identities().Canonical(entry + 1, merge_ids);
-  Profile& profile = profiles_[std::string(ids.texts()[id - 1])];
+  if (!update.ignore_alias) id = transaction_.identities().Canonical(id, merge_ids);
+  Profile& profile = profiles_[std::string(ids.Text(id))];
   profile.id = id;
   return profile;
 }

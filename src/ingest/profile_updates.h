@@ -66,7 +66,7 @@ class ProfileEditor {
     bool deleted = false;
   };
 
-  Profile& Target(const ProfileUpdate& update);
+  Profile& Target(const ProfileUpdate& update, IdFinder& ids);
   void FindStoredRows();
   void ReadStoredProfiles();
 

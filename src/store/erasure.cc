@@ -65,23 +65,22 @@ class Eraser {
 
   // Returns the ids that stay.
   TextList ChooseIds(std::span<const std::string> wanted) {
-    const Interner& known = transaction_.Entries(Table::kEvents, kUserColumn);
-    const auto user = [&, &identities = transaction_.identities()](uint32_t entry) {
-      return identities.Canonical(entry + 1, old_.manifest.merge_ids);
+    IdFinder& finder = transaction_.ids();
+    const auto user = [&, &identities = transaction_.identities()](uint32_t id) {
+      return identities.Canonical(id, old_.manifest.merge_ids);
     };
     std::set<uint32_t> users;
-    for (const std::string& id : wanted) {
-      if (const uint32_t entry = known.Find(id); entry != Interner::kAbsent)
-        users.insert(user(entry));
+    for (const std::string& text : wanted) {
+      if (const uint32_t id = finder.Find(text); id != kNoId) users.insert(user(id));
     }
     TextList kept;
     new_ids_.push_back(kNoId);
-    for (uint32_t entry = 0; entry < known.size(); ++entry) {
-      if (users.contains(user(entry))) {
-        erased_.ids.emplace_back(known.texts()[entry]);
+    for (uint32_t id = 1; id <= old_.manifest.ids().size(); ++id) {
+      if (users.contains(user(id))) {
+        erased_.ids.emplace_back(finder.Text(id));
         new_ids_.push_back(kErased);
       } else {
-        kept.Add(known.texts()[entry]);
+        kept.Add(finder.Text(id));
         new_ids_.push_back(kept.size());
       }
     }

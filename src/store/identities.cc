@@ -72,24 +72,29 @@ uint32_t Identities::Head(uint32_t id) const {
   return id;
 }
 
-IdFinder::IdFinder(BlobFiles& files, const Manifest& manifest)
-    : texts_(files, manifest.ids()),
-      sorted_(files.Open(manifest.ranking.sorted_ids).Array<uint32_t>()) {
-  for (uint32_t entry = sorted_.size(); entry < texts_.size(); ++entry)
-    unsorted_.Add(texts_[entry]);
+void IdFinder::Open(BlobFiles& files, const Manifest& manifest) {
+  const uint32_t count = texts_.emplace(files, manifest.ids()).size();
+  sorted_ = files.Open(manifest.ranking.sorted_ids).Array<uint32_t>();
+  at_ = 0;
+  for (last_id_ = std::max<uint32_t>(last_id_, sorted_.size()); last_id_ < count;)
+    Remember(++last_id_);
+}
+
+uint32_t IdFinder::Remember(uint32_t id) {
+  known_.Add(Text(id));
+  return known_ids_.emplace_back(id);
 }
 
 uint32_t IdFinder::Find(std::string_view text) {
-  if (const uint32_t late = unsorted_.Find(text); late != Interner::kAbsent) {
-    return sorted_.size() + late + 1;
-  }
-  const auto before = [&](uint32_t id) { return CompareUtf16(texts_[id - 1], text) < 0; };
+  if (const uint32_t entry = known_.Find(text); entry != Interner::kAbsent)
+    return known_ids_[entry];
+  const auto before = [&](uint32_t id) { return CompareUtf16(Text(id), text) < 0; };
   if (at_ > 0 && !before(sorted_[at_ - 1])) at_ = 0;
   size_t step = 4;
   for (; at_ + step <= sorted_.size() && before(sorted_[at_ + step - 1]); step *= 2) at_ += step;
   const Indexes near = sorted_.subspan(at_, std::min(step - 1, sorted_.size() - at_));
   at_ += std::ranges::partition_point(near, before) - near.begin();
-  return at_ < sorted_.size() && texts_[sorted_[at_] - 1] == text ? sorted_[at_] : kNoId;
+  return at_ < sorted_.size() && Text(sorted_[at_]) == text ? Remember(sorted_[at_]) : kNoId;
 }
 
 bool Ranking::UpToDate(const Manifest& manifest) {

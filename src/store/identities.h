@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "base/buffer.h"
@@ -55,20 +56,27 @@ class Identities {
   std::vector<Node> nodes_;
 };
 
-// Finds stored ids by their texts, at a cost that follows the number of look-ups. It is least when
-// the texts come in order.
+// Finds stored ids by their texts, at a cost that follows the number of look-ups and not of users.
+// It is least when the texts come in order, or have come before.
 class IdFinder {
  public:
-  IdFinder(BlobFiles& files, const Manifest& manifest);
+  // Comes before the other calls, and again for each later version of the same store.
+  void Open(BlobFiles& files, const Manifest& manifest);
 
   // kNoId if there is none.
   uint32_t Find(std::string_view text);
+  std::string_view Text(uint32_t id) const { return texts_.value()[id - 1]; }
 
  private:
-  const StringReader texts_;
-  const Indexes sorted_;
-  Interner unsorted_;  // The ids that are newer than the ranking.
+  uint32_t Remember(uint32_t id);
+
+  std::optional<StringReader> texts_;
+  Indexes sorted_;
   size_t at_ = 0;
+  // The ids that were found before, and those up to `last_id_` that are newer than the ranking.
+  Interner known_;
+  Buffer<uint32_t> known_ids_;
+  uint32_t last_id_ = 0;
 };
 
 // Users in the UTF-16 order of their canonical ids. A user's code is kFirstEntry plus their place.

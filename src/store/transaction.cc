@@ -91,6 +91,7 @@ void StoreWriter::Forget() {
   version_.reset();
   log_.reset();
   identities_.reset();
+  ids_ = {};
   indexes_ = {};
 }
 
@@ -132,6 +133,11 @@ const Identities& Transaction::identities() {
   return *writer_.identities_;
 }
 
+IdFinder& Transaction::ids() {
+  writer_.ids_.Open(files(), manifest());
+  return writer_.ids_;
+}
+
 const Interner& Transaction::Entries(Table table, uint32_t column) {
   Interner& index = writer_.indexes_[static_cast<size_t>(table)][column];
   StringReader(files(), manifest().columns(table)[column].dictionary).Extend(index);
@@ -155,6 +161,7 @@ void Transaction::StartAfresh() {
   version_->manifest = {RandomNumber(), manifest().generation, manifest().timezone,
                         manifest().merge_ids};
   writer_.identities_.reset();
+  writer_.ids_ = {};
   for (std::deque<Interner>& indexes : writer_.indexes_) indexes.assign(kFirstProperty, {});
 }
 

@@ -54,6 +54,7 @@ class StoreWriter {
   bool log_is_torn_ = false;
   std::unique_ptr<WritableFile> log_;
   std::optional<Identities> identities_;
+  IdFinder ids_;
   std::array<std::deque<Interner>, 2> indexes_;  // By table and column.
 };
 
@@ -74,6 +75,7 @@ class Transaction {
   const Manifest& manifest() const { return version_->manifest; }
   BlobFiles& files() const { return *version_->files; }
   const Identities& identities();
+  IdFinder& ids();
   // Threads may ask for different columns at once.
   const Interner& Entries(Table table, uint32_t column);
 
