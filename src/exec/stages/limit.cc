@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace quern {
 
 Buffer<uint32_t> Limit::Admit(uint64_t rows) {
@@ -87,9 +89,8 @@ BlockStage FirstLines(uint64_t count) {
       }
       std::string buffer;
       const std::string_view lines = ReadBlock(block, buffer);
-      size_t end = 0;
-      for (uint64_t row = 0; row < left; ++row) end = lines.find('\n', end) + 1;
-      return out.Put({.bytes = std::string(lines.substr(0, end)), .rows = left});
+      return out.Put(
+          {.bytes = std::string(lines.substr(0, SizeOfLines(lines, left))), .rows = left});
     }
   };
 }

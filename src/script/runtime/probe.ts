@@ -15,6 +15,8 @@ const MOST_HALVED = 4096;
 const SAMPLE_SIZES = [256, 24, 24, 24];
 const FEW_ITEMS = 16;
 const MOST_SUSPECTS = 64;
+/** A result with no more holds no list that the other trials could not fill. */
+const FEW_VALUES = 8;
 const MOST_VALUES_REGROUPED = 20_000;
 // The values and items that a task may look at: so many at first, and more with each item it reads.
 const FIRST_ALLOWANCE = 1 << 15;
@@ -111,8 +113,8 @@ export class Probe {
     const { reduce } = this;
     const partials = withoutEnvelopes(this.slot, enclosed);
     return attempt(() => {
-      let room = MOST_VALUES_REGROUPED;
-      if (partials.some((part) => (room -= addTraits(part, new Set())) < 0)) return true;
+      const size = addTraits(partials[0], new Set());
+      if (size <= FEW_VALUES || size * partials.length > MOST_VALUES_REGROUPED) return true;
       const all = (): unknown[] => native.clone(partials);
       const more = (): unknown[] => native.clone(partials.slice(partials.length >> 1));
       return equivalent(reduce([...all(), ...more()], []), reduce([reduce(all(), []), ...more()], []));
