@@ -118,6 +118,7 @@ bool Query::Attempt(bool explain) {
 }
 
 bool Query::Prepare(Reply& plan) {
+  trace_ = {};
   output_.made = logs_.made = task_ = 0;
   progress_ = {"running main()", 0, 1};
   const Clock::time_point start = Clock::now();

@@ -226,3 +226,11 @@ test("a numeric reducer that skips text with digits gets one note", async () => 
   const stored = await run('Events().reduce(mixpanel.reducer.max("distinct_id"))');
   assert.match(stored.stderr, /^max\("distinct_id"\) skipped text/);
 });
+
+test("--trace shows only the last attempt of a reducer that is refuted midway", async () => {
+  const source = "quern.reader({splits: () => [5, 5, 5, 0], read: (least) => _.range(least, least + 520)})";
+  const least = "(previous, items) => Math.min(...items, ...previous.filter(Boolean))";
+  const { stdout, stderr } = await run(`${source}.reduce(${least})`, "--trace");
+  assert.equal(stdout, "[0]\n");
+  assert.match(stderr, /2,080 rows in, 1 row out/);
+});
