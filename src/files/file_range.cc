@@ -53,7 +53,13 @@ bool IsCompressed(const InputFile& file) {
   // gzip, zstd, zstd after a skippable frame, xz and zip.
   constexpr std::array<std::string_view, 5> kSignatures = {"\x1F\x8B", "\x28\xB5\x2F\xFD",
                                                            "P*M\x18", "\xFD\x37zXZ", "PK\x03\x04"};
-  const std::string head = ReadRange(file, 0, 10);
+  constexpr size_t kTarMagic = 257;
+  const std::string start = ReadRange(file, 0, kTarMagic + 5);
+  // Text may have the word there too, but not the zeros that fill up a tar member's name.
+  if (start.size() > kTarMagic && start.substr(kTarMagic) == "ustar" &&
+      start.find('\0') < kTarMagic)
+    return true;
+  const std::string head = start.substr(0, 10);
   const bool bzip2 =
       head.starts_with("BZh") && (head.ends_with("1AY&SY") || head.ends_with("\x90"));
   return bzip2 || std::ranges::any_of(kSignatures, [&](std::string_view signature) {

@@ -42,7 +42,7 @@ struct TextFileOptions {
 };
 
 // Large plain files are divided, and small ones share a split. A compressed file (gzip, zstd,
-// bzip2, xz, zip) or one in another encoding is never divided. A byte-order mark is dropped,
+// bzip2, xz, zip, tar) or one in another encoding is never divided. A byte-order mark is dropped,
 // and a file whose lines all end in a lone "\r" gets "\n" instead.
 class TextFiles {
  public:

@@ -21,6 +21,12 @@ constexpr size_t kNone = std::string_view::npos;
   if (error.error() == simdjson::UTF8_ERROR) ThrowNotUtf8();
   if (error.error() == simdjson::MEMALLOC) throw std::bad_alloc();
   if (json.ends_with("terminated early")) RejectExportNotice("terminated early");
+  for (const std::string_view word : {"NaN", "Infinity"}) {
+    const size_t at = json.find(word);
+    if (at == kNone || !json.substr(0, json.find_last_not_of(" -", at - 1) + 1).ends_with("\":"))
+      continue;
+    throw Error(ErrorCode::kBadInput, "{} is not JSON. Write null in its place", word);
+  }
   const std::string_view what = error.what();
   throw Error(ErrorCode::kBadInput, "malformed JSON: {}",
               json.ends_with('}') ? what.substr(what.find(' ') + 1) : "the record is cut short");

@@ -15,14 +15,17 @@ namespace {
 
 class Archive final : public ByteStream {
  public:
-  Archive(ByteStream& input, bool may_be_zip) : input_(WithoutGzip(input)) {
+  Archive(ByteStream& input, bool may_have_members) : input_(WithoutGzip(input)) {
     archive_read_support_filter_gzip(archive_.get());  // For a file that was packed twice.
     archive_read_support_filter_zstd(archive_.get());
     archive_read_support_filter_bzip2(archive_.get());
     archive_read_support_filter_xz(archive_.get());
     archive_read_support_format_raw(archive_.get());
     archive_read_support_format_empty(archive_.get());
-    if (may_be_zip) archive_read_support_format_zip_streamable(archive_.get());
+    if (may_have_members) {
+      archive_read_support_format_zip_streamable(archive_.get());
+      archive_read_support_format_tar(archive_.get());
+    }
     Require(archive_read_open(archive_.get(), this, nullptr, Feed, nullptr));
   }
 
@@ -34,12 +37,17 @@ class Archive final : public ByteStream {
     ended_ = status == ARCHIVE_EOF;
     return ended_ ? nullptr : entry;
   }
-  bool is_zip() const { return archive_format(archive_.get()) == ARCHIVE_FORMAT_ZIP; }
+  bool has_members() const { return archive_format(archive_.get()) != ARCHIVE_FORMAT_RAW; }
+
+  // A gzip file's checksum comes after the end of the archive in it.
+  void Drain() {
+    while (input_->Read(block_.data(), block_.size()) > 0) continue;
+  }
 
   size_t Read(char* into, size_t size) override {
     if (ended_) return 0;
     // A file that is not packed needs no copy, once the bytes that the library has seen are out.
-    if (archive_filter_count(archive_.get()) == 1 && !is_zip()) {
+    if (archive_filter_count(archive_.get()) == 1 && !has_members()) {
       if (given_ == fed_) return input_->Read(into, size);
       size = std::min<uint64_t>(size, fed_ - given_);
     }
@@ -81,16 +89,16 @@ class Archive final : public ByteStream {
 }  // namespace
 
 std::unique_ptr<ByteStream> Decompress(ByteStream& input) {
-  auto archive = std::make_unique<Archive>(input, /*may_be_zip=*/false);
+  auto archive = std::make_unique<Archive>(input, /*may_have_members=*/false);
   archive->NextEntry();
   return archive;
 }
 
 void Unpack(ByteStream& input, const std::string& name,
             const std::function<void(const std::string&, ByteStream&)>& use) {
-  Archive outer(input, /*may_be_zip=*/true);
+  Archive outer(input, /*may_have_members=*/true);
   while (archive_entry* entry = outer.NextEntry()) {
-    if (!outer.is_zip()) return use(name, outer);
+    if (!outer.has_members()) return use(name, outer);
     const char* spelled = archive_entry_pathname(entry);
     const std::string path = spelled != nullptr ? spelled : "?";
     if (path == "[Content_Types].xml" || path.starts_with("xl/")) {
@@ -99,9 +107,10 @@ void Unpack(ByteStream& input, const std::string& name,
     const bool hidden = path[path.rfind('/') + 1] == '.';
     if (archive_entry_filetype(entry) != AE_IFREG || hidden) continue;
     const std::string inner_name = fmt::format("{}/{}", name, path);
-    Archive inner(outer, /*may_be_zip=*/false);
+    Archive inner(outer, /*may_have_members=*/false);
     if (inner.NextEntry() != nullptr) use(inner_name, inner);
   }
+  outer.Drain();
 }
 
 }  // namespace quern

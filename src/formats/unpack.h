@@ -9,8 +9,8 @@
 namespace quern {
 
 // Calls `use` with the name and the content of each file in `input`: just one unless it is a zip
-// archive. Compression (gzip, zstd, bzip2, xz) is recognised by content, and undone. Damage throws
-// kBadInput.
+// or tar archive. Compression (gzip, zstd, bzip2, xz) is recognised by content, and undone. Damage
+// throws kBadInput.
 void Unpack(ByteStream& input, const std::string& name,
             const std::function<void(const std::string&, ByteStream&)>& use);
 

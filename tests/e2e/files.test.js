@@ -1,5 +1,6 @@
 // What query files cannot reach: binary inputs, folders, outputs and the server's limits.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
@@ -69,6 +70,16 @@ test("a gzip file's members are joined, and its checksum is checked", async () =
   for (const { status, stderr } of await Promise.all(reads)) {
     assert.equal(status, 1);
     assert.match(stderr, /bad\.csv\.gz.*damaged/);
+  }
+});
+
+test("a tar archive is read as its files", async () => {
+  const cwd = folderWith({ "logs/a.log": "one\ntwo\n", "logs/b.log.gz": zlib.gzipSync("three\n") });
+  const members = ["logs/a.log", "logs/b.log.gz"];
+  execFileSync("tar", ["-cf", "logs.tar", ...members], { cwd });
+  fs.writeFileSync(path.join(cwd, "logs.tgz"), zlib.gzipSync(fs.readFileSync(path.join(cwd, "logs.tar"))));
+  for (const name of ["logs.tar", "logs.tgz"]) {
+    assert.deepEqual(await result(cwd, `quern.files("${name}")`), ["one", "two", "three"]);
   }
 });
 
