@@ -6,6 +6,8 @@
 #include "cli/interrupt.h"
 #include "cli/progress_bar.h"
 #include "cloud/any_file_system.h"
+#include "ingest/forgotten.h"
+#include "ingest/privacy.h"
 #include "store/verify.h"
 
 namespace quern {
@@ -22,6 +24,9 @@ class VerifyCommand : public Command {
           bar.Update("verifying", done, total);
         });
     bar.Clear();
+    // Reading these checks them.
+    std::ignore = ForgottenUsers({AnyFileSystem(), store_});
+    std::ignore = PrivacyRules(AnyFileSystem(), store_);
     fmt::print("{} is intact. Rows: {}. Segments: {}.\n", store_, FormatCount(summary.rows),
                FormatCount(summary.segments));
     if (summary.unfinished_bytes > 0) {

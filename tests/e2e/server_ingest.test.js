@@ -153,6 +153,15 @@ test("what is invalid in an acknowledged batch is kept aside, until its user is 
   assert.deepEqual(JSON.parse(fs.readFileSync(file, "utf8")), { endpoint: "track", reason: "properties.time" });
 });
 
+test("a forgotten user's old events are not taken again, but their new ones are", async () => {
+  const server = await serve();
+  const send = (...events) => server.send("/import", JSON.stringify(events));
+  await send(event("old", { time: 1.7e9 }));
+  assert.equal((await quern(["forget", "a", "--store", server.store])).status, 0);
+  await send(event("old", { time: 1.7e9 }), event("new", { time: Date.now() + 1000 }));
+  assert.deepEqual(await ids(server), ["new"]);
+});
+
 test("acknowledged events survive kill -9, and a retried batch is not doubled", async () => {
   let server = await serve();
   const sent = [];

@@ -42,7 +42,8 @@ test("a store of format 1 is read, and can be added to and compacted", async () 
     assert.deepEqual(await query("Events().reduce(mixpanel.reducer.count())"), [5 + more]);
   }
   await check(0);
-  const added = JSON.stringify({ event: "view", properties: { time: 1.75e9, distinct_id: "cy" } });
+  const view = (id) => JSON.stringify({ event: "view", properties: { time: 1.75e9, distinct_id: id } });
+  const added = ["cy", "gone"].map(view).join("\n");
   assert.equal((await quern(["import", "--store", store, "-"], { input: added })).status, 0);
   await result("compact", "--store", store);
   await check(1);
