@@ -9,6 +9,21 @@
 
 namespace quern::optimize {
 
+namespace {
+
+// The name that a function with none takes from the variable or the field that it is stored in.
+std::optional<std::string> InferredName(const Node& function) {
+  const Node& user = *function.parent;
+  if (function.role != Role::kValue && function.role != Role::kRight) return std::nullopt;
+  if (user.is(Kind::kPair)) return StaticName(KeyOf(user));
+  const bool stores =
+      user.is(Kind::kDeclarator) || user.is(Kind::kAssignment) || user.is(Kind::kDefault);
+  if (!stores || !user.Operand().is(Kind::kIdentifier)) return std::nullopt;
+  return std::string(user.Operand().text);
+}
+
+}  // namespace
+
 void Edits::Touch(const Node& node) {
   for (const Node* above = &node; above != nullptr; above = above->parent) touched_.insert(above);
 }
@@ -47,6 +62,9 @@ std::string Printer::Print(const Node& node) {
   if (!edits_.touched_.contains(&node)) return std::string(node.text);
   std::string text = PrintParts(node);
   if (const auto found = edits_.attachments_.find(&node); found != edits_.attachments_.end()) {
+    if (const std::optional<std::string> name = InferredName(node)) {
+      text = fmt::format("{{[{0}]: {1}}}[{0}]", Quote(*name), text);
+    }
     for (const std::string& rest : found->second)
       text = fmt::format(" $quern.attach({}{}", text, rest);
   }
