@@ -43,7 +43,7 @@ void QueryLimits::CheckTime(std::chrono::steady_clock::time_point start) const {
 
 Query::Query(Executor& executor, QuerySpec spec, QueryLimits limits, QueryListener listener)
     : spec_(std::move(spec)),
-      limits_(std::move(limits)),
+      limits_(limits),
       listener_(std::move(listener)),
       session_(executor.Open([this] { Heartbeat(); })) {
   try {
