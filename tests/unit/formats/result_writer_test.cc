@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/error.h"
+#include "formats/grid.h"
 #include "formats/parquet.h"
 
 namespace quern {
@@ -65,6 +66,17 @@ TEST(ResultWriter, ColumnsOfALargeResultAreInTheOrderOfFirstAppearance) {
     expected += text + std::string(i + 1, ',') + "true" + std::string(7 - i, ',') + "\n";
   }
   EXPECT_TRUE(Print(kCsv, {rows}) == expected);
+}
+
+TEST(ResultWriter, APieceHasTheColumnsOfTheWholeResult) {
+  const std::string telling = Grid().Survey("{\"a\":1}\n{\"a\":2}\n{\"a\":\"x\"}\n{\"b\":null}\n");
+  EXPECT_EQ(telling, "{\"a\":1}\n{\"a\":\"x\"}\n{\"b\":null}\n");
+  std::string out;
+  const auto writer = MakeResultWriter(kCsv, [&](std::string_view text) { out += text; });
+  writer->Expect(telling);
+  writer->Write("{\"b\":3}\n");
+  writer->Finish();
+  EXPECT_EQ(out, "a,b\n,3\n");
 }
 
 // Between them, the columns have every way to write nulls, with and without a dictionary.
