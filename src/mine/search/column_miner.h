@@ -27,12 +27,12 @@ class ColumnMiner {
   // and the rest are excluded.
   void MineChildren(Search& search, std::span<const Column> columns, size_t candidates,
                     size_t depth = 0) {
-    if (search.is(Family::kMaximal) && TakeAll(search, columns, candidates)) return;
+    const size_t first = search.is(Family::kMaximal) ? TakeRun(search, columns, candidates) : 0;
     if (levels_.size() == depth) levels_.emplace_back();
     Buffer<Column>& level = levels_[depth];
     if (level.size() < columns.size()) level.resize(columns.size());
 
-    for (size_t chosen = 0; chosen < candidates; ++chosen) {
+    for (size_t chosen = first; chosen < candidates; ++chosen) {
       const Column& own = columns[chosen];
       const uint32_t count = own.extension.count;
       if (!search.wants(count)) continue;
@@ -81,20 +81,21 @@ class ColumnMiner {
     return count;
   }
 
-  // If the set with all its candidates is frequent, no other below the node can be maximal.
-  static bool TakeAll(Search& search, std::span<const Column> columns, size_t candidates) {
+  // If the set is frequent with its first few candidates, no child before the last of those has a
+  // maximal set. With all of them, only that set can be one. Returns the first child to search.
+  static size_t TakeRun(Search& search, std::span<const Column> columns, size_t candidates) {
     Column all = columns[0];
-    for (const Column& column : columns.subspan(1, candidates - 1)) {
-      if (Intersect(all, column, all) < search.min_count()) return false;
+    for (size_t i = 1; i < candidates; ++i) {
+      if (Intersect(all, columns[i], all) < search.min_count()) return i - 1;
     }
     Column scratch;
     for (const Column& column : columns.subspan(candidates)) {
-      if (Intersect(all, column, scratch) >= search.min_count()) return true;
+      if (Intersect(all, column, scratch) >= search.min_count()) return candidates;
     }
     const Search::Step step(search, columns[0].extension.item);
     for (size_t i = 1; i < candidates; ++i) search.AddPerfect(columns[i].extension.item);
     search.Report(all.extension.count);
-    return true;
+    return candidates;
   }
 
   std::deque<Buffer<Column>> levels_;

@@ -49,8 +49,8 @@ void WordMiner::Descend(Search& search, size_t depth) {
     Merge<true>(level.rows, key, whole ? level.overflow_bits : 0);
   }
   levels_[depth + 1].Reserve(level.rows.size);
-  if (search.is(Family::kMaximal) && TakeAll(search, level, levels_[depth + 1])) return;
-  for (size_t bit = 0; bit < level.candidates; ++bit) Visit(search, depth, bit);
+  const size_t first = whole ? TakeRun(search, level, levels_[depth + 1]) : 0;
+  for (size_t bit = first; bit < level.candidates; ++bit) Visit(search, depth, bit);
 }
 
 void WordMiner::Visit(Search& search, size_t depth, size_t bit) {
@@ -170,21 +170,29 @@ void WordMiner::Merge(Rows& rows, uint64_t key, uint64_t overflow_key) {
   rows.size = kept;
 }
 
-// If the set with all its candidates is frequent, no other below the node can be maximal.
-bool WordMiner::TakeAll(Search& search, const Level& level, Level& scratch) const {
-  kernels_.select(level.rows, LowBits(level.candidates), scratch.rows);
+// As in ColumnMiner.
+size_t WordMiner::TakeRun(Search& search, const Level& level, Level& scratch) const {
+  const uint64_t all = LowBits(level.candidates);
+  std::array<uint32_t, kMostItems + 1> by_run = {};
+  for (size_t i = 0; i < level.rows.size; ++i) {
+    by_run[std::countr_one(level.rows.words[i] & all)] += level.rows.weights[i];
+  }
+  size_t run = level.candidates;
+  for (uint32_t count = by_run[run]; count < search.min_count();) count += by_run[--run];
+  if (run < level.candidates) return run - 1;
+
+  kernels_.select(level.rows, all, scratch.rows);
   std::array<uint32_t, kMostItems> counts;
   kernels_.count(scratch.rows, level.size, counts.data());
-  if (counts[0] < search.min_count()) return false;
   for (size_t bit = level.candidates; bit < level.size; ++bit) {
-    if (counts[bit] >= search.min_count()) return true;
+    if (counts[bit] >= search.min_count()) return run;
   }
-  SelectOverflow(level, LowBits(level.candidates), search.min_count(), scratch);
-  if (scratch.overflow_bits != 0) return true;
+  SelectOverflow(level, all, search.min_count(), scratch);
+  if (scratch.overflow_bits != 0) return run;
   const Search::Step step(search, level.extensions[0].item);
   for (size_t bit = 1; bit < level.candidates; ++bit) search.AddPerfect(level.extensions[bit].item);
   search.Report(counts[0]);
-  return true;
+  return run;
 }
 
 bool WordMiner::MineByTable(Search& search, const Level& level) {

@@ -50,7 +50,7 @@ class WordMiner {
   void FoldOverflow(Level& level) const;
   template <bool kOverflows>
   void Merge(Rows& rows, uint64_t key, uint64_t overflow_key);
-  bool TakeAll(Search& search, const Level& level, Level& scratch) const;
+  size_t TakeRun(Search& search, const Level& level, Level& scratch) const;
   bool MineByTable(Search& search, const Level& level);
   void ReportTable(Search& search, const Level& level, uint32_t set, size_t below) const;
 
