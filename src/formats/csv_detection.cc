@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "base/error.h"
+#include "formats/column_names.h"
 #include "formats/csv_reader.h"
 
 namespace quern {
@@ -193,16 +194,12 @@ DecimalMark DetectDecimalMark(std::string_view rows, const CsvDialect& dialect) 
 
 std::vector<std::string> ColumnNames(std::span<const std::string> header) {
   std::vector<std::string> names;
-  std::set<std::string> taken;
   for (const std::string& cell : header) {
     if (!IsUtf8(cell)) ThrowNotUtf8();
-    const std::string base =
-        Trim(cell).empty() ? fmt::format("column_{}", names.size() + 1) : std::string(Trim(cell));
-    std::string name = base;
-    for (int copy = 2; !taken.insert(name).second; ++copy) name = fmt::format("{}_{}", base, copy);
-    names.push_back(std::move(name));
+    names.push_back(Trim(cell).empty() ? fmt::format("column_{}", names.size() + 1)
+                                       : std::string(Trim(cell)));
   }
-  return names;
+  return DistinctNames(std::move(names));
 }
 
 }  // namespace

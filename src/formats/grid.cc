@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 #include "base/process.h"
 #include "base/turns.h"
+#include "formats/column_names.h"
 #include "formats/flattener.h"
 
 namespace quern {
@@ -93,7 +94,7 @@ class Grid::Impl {
     for (Lane& lane : lanes_) lane.columns = Gather(columns_, lane.shared);
     if (header.empty() && added_ > 0) header.emplace_back("value");
     holds_.resize(header.size());
-    return header;
+    return DistinctNames(std::move(header));
   }
 
   uint8_t holds(size_t column) const { return holds_[column]; }

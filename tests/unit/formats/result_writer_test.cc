@@ -36,7 +36,7 @@ TEST(ResultWriter, CsvHeaderCoversEveryRowWithKeysFirst) {
                          R"({"key":[],"value":{"list":[1,2],"n":true}})"}),
             "key.0,key.1,value.n,value.list\na,,,\nb,2,1.5,\n,,true,\"[1,2]\"\n");
   EXPECT_EQ(Print(kTsv, {"[1,{\"a\":\"x\\ty\"}]"}), "0\t1.a\n1\t\"x\ty\"\n");
-  EXPECT_EQ(Print(kCsv, {R"({"a.b":1,"a":{"b":2}})"}), "a.b,a.b\n1,2\n");
+  EXPECT_EQ(Print(kCsv, {R"({"a.b":1,"a":{"b":2}})"}), "a.b,a.b_2\n1,2\n");
 }
 
 TEST(ResultWriter, CsvKeepsScalarsAndEmptyRows) {
