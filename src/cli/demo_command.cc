@@ -26,20 +26,20 @@ class DemoCommand : public Command {
                   "the store in {} has data already. Put the sample in a new one with --store",
                   store_);
     }
-    fs.MakeDirectory(store_);
-    const ScratchPath sample(store_ + "/sample.jsonl");
-    const std::unique_ptr<WritableFile> file = fs.Create(sample.path());
+    const ScratchPath scratch(MakeTemporaryFolder());
+    const std::string sample = scratch.path() / "sample.jsonl";
+    const std::unique_ptr<WritableFile> file = fs.Create(sample);
     std::string lines;
     WriteDemoShop(visitors_, seed_, [&](std::string_view line) {
       ThrowIfInterrupted();
       if ((lines += line).size() > (1 << 20)) file->Append(std::exchange(lines, {}));
     });
     file->Append(lines);
-    const ImportSummary summary = ImportWithProgress(store_, {sample.path()}, {});
+    const ImportSummary summary = ImportWithProgress(store_, {sample}, {});
     fmt::print(stderr,
-               "Made a sample shop in {}, with {} events and {} profiles from the first quarter of "
+               "Made a sample shop in {}, with {} and {} from the first quarter of "
                "2025.\nTo see what is in it, run `quern info`.\n",
-               store_, FormatCount(summary.events), FormatCount(summary.profiles));
+               store_, Counted(summary.events, "event"), Counted(summary.profiles, "profile"));
   }
 
   std::string store_;

@@ -100,3 +100,11 @@ test("a closed pipe ends each command quietly, and leaves no temporary file", as
     assert.deepEqual(fs.readdirSync(env.TMPDIR), []);
   }
 });
+
+test("the sample shop leaves the other files of its folder alone", async () => {
+  const store = newFolder();
+  const own = path.join(store, "sample.jsonl");
+  fs.writeFileSync(own, "mine\n");
+  assert.equal((await quern(["demo", "--visitors", "1", "--store", store])).status, 0);
+  assert.equal(fs.readFileSync(own, "utf8"), "mine\n");
+});
