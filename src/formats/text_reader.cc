@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/display.h"
 #include "base/error.h"
 
 namespace quern {
@@ -153,8 +154,7 @@ std::string_view Trim(std::string_view text) {
 }
 
 std::string Excerpt(std::string_view text) {
-  size_t size = std::min<size_t>(text.size(), 80);
-  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
+  const size_t size = CharacterStart(text, 80);
   std::string shown(text.substr(0, size));
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
   return size < text.size() ? shown + "..." : shown;

@@ -1,5 +1,6 @@
 #include "optimize/syntax.h"
 
+#include "base/display.h"
 #include "base/text.h"
 #include "optimize/literals.h"
 
@@ -103,9 +104,8 @@ bool IsPlainName(const std::optional<std::string>& name) {
 
 std::string Mention(const Node& node) {
   constexpr size_t kLongest = 40;
-  size_t size = std::min({node.text.size(), node.text.find_first_of("\r\n"), kLongest});
-  // A cut must not fall inside a character.
-  while (size < node.text.size() && (node.text[size] & 0xC0) == 0x80) --size;
+  const size_t size =
+      CharacterStart(node.text, std::min(node.text.find_first_of("\r\n"), kLongest));
   return "`" + std::string(node.text.substr(0, size)) + (size < node.text.size() ? "…" : "") +
          "` on line " + std::to_string(node.line);
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "base/display.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -25,12 +26,6 @@ bool IsWordPart(unsigned char c) {
 bool Spells(std::string_view text, std::string_view lower_case) {
   return std::ranges::equal(text, lower_case,
                             [](unsigned char a, unsigned char b) { return std::tolower(a) == b; });
-}
-
-// The start of the character that holds byte `at`.
-size_t CharacterStart(std::string_view text, size_t at) {
-  while (at > 0 && at < text.size() && (text[at] & 0xC0) == 0x80) --at;
-  return at;
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "cloud/any_file_system.h"
 #include "cloud/object_store.h"
 #include "store/hash.h"
+#include "store/small_file.h"
 
 namespace quern {
 namespace {
@@ -40,18 +41,15 @@ std::vector<uint64_t> Checksums(const std::vector<Block>& blocks) {
 }
 
 void WriteChecked(const std::string& path, const std::string& bytes) {
-  const std::unique_ptr<WritableFile> file = LocalFileSystem().Create(path);
-  file->Append(Encode(HashBytes(bytes)) + bytes);
-  file->Sync();
+  WriteDurably(LocalFileSystem(), path, WithChecksum(bytes));
 }
 
 template <typename T>
 std::optional<T> ReadChecked(const std::string& path) {
-  if (LocalFileSystem().Status(path).value_or(FileStatus()).size < sizeof(uint64_t)) return {};
+  if (!LocalFileSystem().Status(path)) return {};
   const std::unique_ptr<MappedFile> file = LocalFileSystem().Map(path);
-  const std::string_view content = file->bytes().substr(sizeof(uint64_t));
-  if (Decode<uint64_t>(file->bytes()) != HashBytes(content)) return {};
-  return Decode<T>(content);
+  const std::optional<std::string_view> content = WithoutChecksum(file->bytes());
+  return content ? std::optional(Decode<T>(*content)) : std::nullopt;
 }
 
 }  // namespace

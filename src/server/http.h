@@ -1,9 +1,11 @@
 // Requests and responses, as endpoints see them.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -72,5 +74,12 @@ class HttpError : public std::runtime_error {
 // Adds the fields of application/x-www-form-urlencoded text. Throws a 413 if they are absurdly
 // many.
 void ParseForm(std::string_view text, Fields& fields);
+
+// Adds the fields of a form, a multipart form or a JSON object in the request's body.
+void ReadFields(HttpRequest& request);
+
+// These give nothing for a field that is absent, and throw a 400 for one that is malformed.
+std::optional<uint64_t> CountField(const Fields& fields, std::string_view name, uint64_t most);
+std::optional<std::vector<std::string>> ListField(const Fields& fields, std::string_view name);
 
 }  // namespace quern

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -58,12 +57,5 @@ struct Service {
   // When the server gives up on the reads that are still running.
   std::atomic<Clock::time_point> closing_time = Clock::time_point::max();
 };
-
-// Adds the fields of a form, a multipart form or a JSON object in the request's body.
-void ReadFields(HttpRequest& request);
-
-// These give nothing for a field that is absent, and throw a 400 for one that is malformed.
-std::optional<uint64_t> CountField(const Fields& fields, std::string_view name, uint64_t most);
-std::optional<std::vector<std::string>> ListField(const Fields& fields, std::string_view name);
 
 }  // namespace quern
