@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "exec/extension.h"
+#include "store/indexes.h"
 
 namespace quern {
 
@@ -72,7 +73,7 @@ class RowMaker {
     const auto transform = [find = std::move(find), columns = columns_](ColumnBatch& batch) {
       // Events without a distinct_id come first, as one user.
       if (const UserRuns& runs = *batch.users(); runs.users[0] < kFirstEntry) {
-        batch = batch.Keep(Indexes(AllRows(batch.size())).subspan(runs.starts[1]));
+        batch = batch.Keep(Indexes(Sequence(batch.size())).subspan(runs.starts[1]));
       }
       if (batch.size() == 0) return;
       Found found = find(batch);

@@ -9,8 +9,6 @@
 namespace quern {
 namespace {
 
-constexpr size_t kSampleBytes = 16 << 10;
-
 // Whether two names differ only in letter case, spaces and underscores.
 bool Resemble(std::string_view a, std::string_view b) {
   const auto bare = [](std::string_view name) {
@@ -63,7 +61,7 @@ class CsvSource final : public TextSource {
     const auto recognise = [&](std::string_view head) {
       CsvTable table = DetectTable(head, options_);
       if (!table.columns.empty()) RequireColumns(options_.required, table.columns);
-      if (std::exchange(first_file, false)) NoteSurprises(table, head);
+      if (std::exchange(first_file, false)) NoteSurprises(table);
       format_ = std::move(table.format);
       LinkColumns();
       return TextLayout{format_, table.header_end, /*quotes=*/true};
@@ -80,8 +78,7 @@ class CsvSource final : public TextSource {
     });
   }
 
-  void NoteSurprises(const CsvTable& table, std::string_view head) const {
-    NoteFormattedNumbers(*table.format, head.substr(table.header_end, kSampleBytes));
+  void NoteSurprises(const CsvTable& table) const {
     if (table.titles > 0) {
       environment_.notes.push_back(fmt::format("Skipped {} above the header {}.",
                                                table.titles == 1 ? "a title" : "titles",
@@ -93,23 +90,6 @@ class CsvSource final : public TextSource {
       environment_.notes.push_back(
           fmt::format("{} has no column '{}', so it is undefined. The columns are {}.",
                       files_.files()[0].name, Excerpt(name), ListColumns(table.columns)));
-    }
-  }
-
-  void NoteFormattedNumbers(const CsvFormat& format, std::string_view sample) const {
-    CsvRows rows;
-    rows.Split(format, sample);
-    for (uint32_t column = 0; column < format.columns().size(); ++column) {
-      const std::string& name = format.columns()[column];
-      for (size_t row = 0; row < rows.size() && columns_.Find(name) && !IsText(name); ++row) {
-        Field cell{.text = rows.Cell(row, column)};
-        format.dialect().Type(column, cell);
-        if (!cell.is(Field::Kind::kString) || !IsFormattedNumber(cell.text)) continue;
-        environment_.notes.push_back(
-            fmt::format("Cells of '{}' such as '{}' are text, not numbers. Convert them in a map.",
-                        Excerpt(name), Excerpt(rows.Cell(row, column))));
-        break;
-      }
     }
   }
 

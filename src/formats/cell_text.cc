@@ -143,10 +143,6 @@ void TypeAmount(DecimalMark mark, std::string_view currency, Field& cell) {
   }
 }
 
-bool IsFormattedNumber(std::string_view text) {
-  return !CurrencyOf(text).empty() || ParseAmount(text, "%", DecimalMark::kEither);
-}
-
 DecimalMark MarkOf(std::string_view text) {
   if (text.find_first_of(".,") == std::string_view::npos) return DecimalMark::kEither;
   const bool point = ParseGrouped(text, ',', '.').has_value();

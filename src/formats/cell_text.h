@@ -24,9 +24,6 @@ std::string WithoutCurrency(std::string_view text, std::string_view currency);
 // Makes a number of a string that is an amount in this currency.
 void TypeAmount(DecimalMark mark, std::string_view currency, Field& cell);
 
-// Whether it is a number with a currency or a percent sign.
-bool IsFormattedNumber(std::string_view text);
-
 // Reads the commonest numbers quickly: up to 15 digits, with a sign and a fraction. Where this
 // returns true, it agrees with TypeCell.
 inline bool ParseShortNumber(std::string_view text, DecimalMark mark, double& number) {

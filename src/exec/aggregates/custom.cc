@@ -6,6 +6,7 @@
 #include "exec/columns/cargo.h"
 #include "exec/routines/compiled_routine.h"
 #include "exec/routines/object_lists.h"
+#include "store/indexes.h"
 
 namespace quern {
 namespace {
@@ -250,7 +251,7 @@ class CollectingAggregate : public WholeGroupAggregate {
   }
 
   Vector Items() override {
-    return Run(*arrays_, slots_.Find(AllRows(std::ranges::max(slots_.owners()) + 1)));
+    return Run(*arrays_, slots_.Find(Sequence(std::ranges::max(slots_.owners()) + 1)));
   }
 
  private:

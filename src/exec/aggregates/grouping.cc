@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "store/indexes.h"
+
 namespace quern {
 
 Buffer<uint32_t> SortByKey(Indexes keys, uint32_t count, Buffer<uint32_t>& rows) {
@@ -26,7 +28,7 @@ Grouping Grouping::ByRanges(Buffer<uint32_t> starts) {
   Grouping grouping;
   grouping.count_ = starts.size() - 1;
   grouping.by_ranges_ = true;
-  grouping.runs_ = Runs{AllRows(grouping.count_), std::move(starts)};
+  grouping.runs_ = Runs{Sequence(grouping.count_), std::move(starts)};
   return grouping;
 }
 

@@ -7,6 +7,7 @@
 
 #include "exec/aggregates/aggregate.h"
 #include "shuffle/ranked_numbers.h"
+#include "store/indexes.h"
 
 namespace quern {
 namespace {
@@ -214,7 +215,7 @@ class PercentileAggregate : public Aggregate {
     Sample* const samples = samples_.data();
     const Buffer<uint32_t> wholes = WholeNumbers(input.numbers);
     const Buffer<uint32_t> rows =
-        input.codes.empty() ? AllRows(ids.size()) : FindCode(input.codes, kNumberCode);
+        input.codes.empty() ? Sequence(ids.size()) : FindCode(input.codes, kNumberCode);
     for (const uint32_t* const whole = wholes.data(); const uint32_t row : rows) {
       Sample& sample = samples[ids[row]];
       if (sample.TallyWhole(whole[row])) [[likely]] {

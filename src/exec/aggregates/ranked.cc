@@ -5,6 +5,7 @@
 
 #include "exec/aggregates/selecting.h"
 #include "exec/columns/value_index.h"
+#include "store/indexes.h"
 
 namespace quern {
 namespace {
@@ -120,7 +121,7 @@ class GroupLimitsAggregate : public RankedAggregate {
       if (indexes_.size() == parts.size()) indexes_.emplace_back(part.dictionary, nullptr);
       parts.push_back(indexes_[parts.size()].Encode(held.Column(part.column)));
     }
-    Buffer<uint32_t> rows = AllRows(slots.size());
+    Buffer<uint32_t> rows = Sequence(slots.size());
     Buffer<uint32_t> kept;
     Limit(rows, 0, parts, slots, kept);
     if (static_cast<double>(kept.size()) > limits_.total) {

@@ -88,6 +88,4 @@ bool HasNested(const Vector& vector) {
       vector.codes, [&](uint32_t code) { return code >= first && values[code - first].nested(); });
 }
 
-Buffer<uint32_t> AllRows(size_t count) { return Sequence(count); }
-
 }  // namespace quern

@@ -70,7 +70,4 @@ Vector Presence(Indexes rows);
 // Whether some row may be an array or an object.
 bool HasNested(const Vector& vector);
 
-// 0, 1, …, count - 1.
-Buffer<uint32_t> AllRows(size_t count);
-
 }  // namespace quern

@@ -13,6 +13,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "exec/columns/column_batch.h"
+#include "store/indexes.h"
 
 namespace quern {
 namespace {
@@ -84,7 +85,7 @@ void SortByBytes(std::span<const std::string_view> texts, std::span<uint32_t> or
 
 // The rank of each of the distinct, ascending `codes`, which are all of strings or nested values.
 Buffer<uint32_t> RankEntries(const Vector& vector, Indexes codes) {
-  if (!vector.extras && vector.dictionary->sorted()) return AllRows(codes.size());
+  if (!vector.extras && vector.dictionary->sorted()) return Sequence(codes.size());
   const bool nested = HasNested(vector);
   std::vector<std::string> encoded(nested ? codes.size() : 0);
   std::vector<std::string_view> texts(codes.size());
@@ -102,7 +103,7 @@ Buffer<uint32_t> RankEntries(const Vector& vector, Indexes codes) {
   for (const std::string_view text : texts) {
     for (const char byte : text) highest = std::max<uint8_t>(highest, byte);
   }
-  Buffer<uint32_t> order = AllRows(codes.size());
+  Buffer<uint32_t> order = Sequence(codes.size());
   if (nested || highest < 0xED) {
     SortByBytes(texts, order, 0);
   } else {
@@ -176,7 +177,7 @@ Buffer<uint32_t> SortRows(std::span<const Vector> keys, bool descending) {
     for (size_t row = 0; row < joined.size(); ++row) joined[row] |= ranks.of_row[row] << bits;
     bits += ranks.bits;
   }
-  Buffer<uint32_t> rows = AllRows(keys[0].size());
+  Buffer<uint32_t> rows = Sequence(keys[0].size());
   Buffer<hwy::uint128_t> pairs(rows.size());
   for (const auto& [ranks, bits] : passes) {
     // The position in the low half makes the sort stable.

@@ -9,6 +9,7 @@
 #include "exec/expressions/predicates.h"
 #include "exec/routines/compiled_routine.h"
 #include "exec/stages/json_lines.h"
+#include "store/indexes.h"
 
 namespace quern {
 namespace {
@@ -110,7 +111,7 @@ std::optional<Shape> PipelineBuilder::Compiled(const Accessor& accessor, const U
                                                 shape_, result, obstacle);
   if (!routine) return {};
   after.emplace_back(
-      [routine](ColumnBatch& batch) { routine->Run(batch, AllRows(batch.size() + 1), batch); });
+      [routine](ColumnBatch& batch) { routine->Run(batch, Sequence(batch.size() + 1), batch); });
   return routine->shape();
 }
 

@@ -4,6 +4,7 @@
 #include "exec/columns/column_store.h"
 #include "exec/columns/ordering.h"
 #include "exec/stages/reduction.h"
+#include "store/indexes.h"
 
 namespace quern {
 namespace {
@@ -19,7 +20,7 @@ class PlainKeyTable {
   }
   Buffer<uint32_t> Restore(std::span<const Vector> keys) { return index_.Encode(keys[0]); }
   uint32_t count() const { return index_.size(); }
-  Buffer<uint32_t> Groups() const { return AllRows(count()); }
+  Buffer<uint32_t> Groups() const { return Sequence(count()); }
   std::vector<Vector> Keys(Indexes groups) const { return {index_.values().Take(groups)}; }
   Buffer<uint32_t> Order(Indexes groups) const {
     return SortRows(Keys(groups), /*descending=*/false);
@@ -97,7 +98,7 @@ class GroupShuffle : public Shuffle {
     return Grouping::ByIds(std::move(ids), table_->count());
   }
 
-  Buffer<uint32_t> Entries() const override { return table_ ? table_->Groups() : AllRows(count_); }
+  Buffer<uint32_t> Entries() const override { return table_ ? table_->Groups() : Sequence(count_); }
 
   Buffer<uint32_t> SortedEntries() const override {
     const Buffer<uint32_t> groups = Entries();

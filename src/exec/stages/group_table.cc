@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "exec/columns/ordering.h"
 #include "exec/expressions/paths.h"
+#include "store/indexes.h"
 
 namespace quern {
 namespace {
@@ -151,7 +152,7 @@ Buffer<uint32_t> GroupTable::Restore(std::span<const Vector> keys) {
 }
 
 Buffer<uint32_t> GroupTable::Groups() const {
-  Buffer<uint32_t> groups = AllRows(count());
+  Buffer<uint32_t> groups = Sequence(count());
   if (redirecting_) std::erase_if(groups, [&](uint32_t group) { return !live_[group]; });
   return groups;
 }

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "exec/columns/script_order.h"
 #include "exec/expressions/paths.h"
+#include "store/indexes.h"
 
 namespace quern {
 namespace {
@@ -160,7 +161,7 @@ class BoundShape {
 // V8 gives a long string pages of its own, which costs more than printing it.
 void PrintInScript(ScriptEngine& engine, const Vector& values, std::string& out) {
   constexpr size_t kRowsAtOnce = 256;
-  const Buffer<uint32_t> rows = AllRows(values.size());
+  const Buffer<uint32_t> rows = Sequence(values.size());
   for (size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
     const size_t count = std::min(kRowsAtOnce, rows.size() - first);
     engine.AppendJsonLines(values.Take(Indexes(rows).subspan(first, count)), out);

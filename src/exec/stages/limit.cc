@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "store/indexes.h"
 
 namespace quern {
 
 Buffer<uint32_t> Limit::Admit(uint64_t rows) {
   rows = std::min(rows, left_);
   left_ -= rows;
-  return AllRows(rows);
+  return Sequence(rows);
 }
 
 void Limit::Start(const TaskInput& /*task*/, BlockSink& out) {
@@ -57,7 +58,7 @@ class FirstElements : public StageOutput {
   }
 
   void Add(ColumnBatch& batch) override {
-    if (batch.size() > left_) batch = batch.Keep(AllRows(left_));
+    if (batch.size() > left_) batch = batch.Keep(Sequence(left_));
     left_ -= batch.size();
     if (batch.size() > 0) output_->Add(batch);
   }

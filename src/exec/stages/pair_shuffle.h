@@ -6,6 +6,7 @@
 #include "exec/columns/column_store.h"
 #include "exec/columns/value_index.h"
 #include "exec/stages/shuffle.h"
+#include "store/indexes.h"
 
 namespace quern {
 
@@ -21,7 +22,7 @@ class PairShuffle : public Shuffle {
   void Clear(const Verdicts& verdicts) override;
   void Hold(ColumnBatch& batch) override;
   void Merge(std::string_view block) override;
-  Buffer<uint32_t> Entries() const override { return AllRows(key_ids_.size()); }
+  Buffer<uint32_t> Entries() const override { return Sequence(key_ids_.size()); }
   Buffer<uint64_t> Weights() const override { return Buffer<uint64_t>(key_ids_.size(), 1); }
   // Never parts the values of a key.
   Indexes TakeBatchOf(Indexes& entries, const Buffer<uint64_t>& weights) const override;

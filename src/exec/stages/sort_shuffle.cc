@@ -5,6 +5,7 @@
 
 #include "exec/columns/cargo.h"
 #include "exec/columns/ordering.h"
+#include "store/indexes.h"
 
 namespace quern {
 namespace {
@@ -65,7 +66,7 @@ class SortShuffle : public Shuffle {
   }
 
   bool KeepsTies() const override { return true; }
-  Buffer<uint32_t> Entries() const override { return AllRows(elements_.size()); }
+  Buffer<uint32_t> Entries() const override { return Sequence(elements_.size()); }
   Buffer<uint32_t> SortedEntries() const override {
     Buffer<uint32_t> entries = SortRows({&keys_.rows(), 1}, descending_);
     entries.resize(std::min<uint64_t>(entries.size(), wanted_));

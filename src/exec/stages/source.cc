@@ -8,6 +8,7 @@
 #include "exec/expressions/predicates.h"
 #include "exec/expressions/tabulation.h"
 #include "exec/stages/join.h"
+#include "store/indexes.h"
 
 namespace quern {
 namespace {
@@ -201,7 +202,7 @@ uint64_t SourceReader::Read(const TaskInput& task, const TakeBatch& take) {
     if (scan_.by_user && scan_.table == Table::kEvents) {
       batch.set_users({std::move(rows->users), std::move(rows->starts)});
     } else if (scan_.by_user) {
-      batch.set_users({batch.Column(kUserColumn).codes, AllRows(batch.size() + 1)});
+      batch.set_users({batch.Column(kUserColumn).codes, Sequence(batch.size() + 1)});
     }
     ApplyAll(scan_.table == Table::kEvents ? event_steps_ : profile_steps_, batch);
     if (source_.kind == Source::Kind::kJoin) {

@@ -3,6 +3,7 @@
 #include "exec/columns/kernels.h"
 #include "exec/stages/reduction.h"
 #include "exec/table_limit.h"
+#include "store/indexes.h"
 #include "store/lanes.h"
 
 namespace quern {
@@ -33,10 +34,10 @@ class UserGrouper {
   ColumnBatch Apply(ColumnBatch batch) {
     const UserRuns runs = *batch.users();
     UserGroups groups = key_columns_.empty() ? UserGroups{Grouping::ByRanges(runs.starts),
-                                                          AllRows(runs.users.size())}
+                                                          Sequence(runs.users.size())}
                                              : Subdivide(batch, runs);
     const Buffer<uint32_t> order =
-        ordered_ && table_ ? KeyOrder(groups, runs.users.size()) : AllRows(groups.users.size());
+        ordered_ && table_ ? KeyOrder(groups, runs.users.size()) : Sequence(groups.users.size());
 
     ColumnBatch rows(order.size());
     Vector users{Buffer<uint32_t>(order.size()), {}, user_column_.dictionary};

@@ -8,6 +8,7 @@
 #include "mine/stages/row_blocks.h"
 #include "mine/stages/stages.h"
 #include "mine/stages/threshold.h"
+#include "store/indexes.h"
 
 namespace quern::mining {
 namespace {
@@ -118,7 +119,7 @@ Buffer<uint32_t> ShowingPlaces(const TextList& items) {
     numbers[i] =
         value.is(Value::Kind::kNumber) ? value.number() : std::numeric_limits<double>::max();
   }
-  Buffer<uint32_t> order = AllRows(items.size());
+  Buffer<uint32_t> order = Sequence(items.size());
   std::ranges::sort(order, [&](uint32_t a, uint32_t b) {
     if (numbers[a] != numbers[b]) return numbers[a] < numbers[b];
     return numbers[a] == HUGE_VAL ? CompareUtf16(items[a], items[b]) < 0 : items[a] < items[b];
