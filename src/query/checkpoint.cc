@@ -111,10 +111,10 @@ class Checkpoint::SavingSession : public Session {
   std::string NameOf(const TaskOrder& order) const {
     const Task& task = order.task;
     ByteWriter out;
-    std::apply(
-        [&](const auto&... part) { (out.Put(part), ...); },
-        std::tie(task.verdicts, task.from_key, task.to_key, spec_.optimize, spec_.more_properties,
-                 spec_.all_properties, spec_.partitioned, spec_.trace, spec_.check, spec_.user));
+    std::apply([&](const auto&... part) { (out.Put(part), ...); },
+               std::tie(task.verdicts, task.from_key, task.to_key, spec_.optimize,
+                        spec_.use_routines, spec_.more_properties, spec_.all_properties,
+                        spec_.partitioned, spec_.trace, spec_.check, spec_.user));
     // A task before it that ran again may have cut its output elsewhere.
     for (const Block* block : order.blocks) out.Put(block->length());
     return fmt::format("{}-{}-{:016x}.task", task.stage, task.index, HashBytes(out.bytes()));

@@ -211,6 +211,7 @@ void Query::Recover(TaskOrder order, const Reply& failed) {
     SupplyProperties(failed.failure->missed_properties);
     return;
   }
+  if (failed.failure->oversized_batch && std::exchange(spec_.use_routines, false)) return;
   if (failed.failure->code != ErrorCode::kScript) Fail(failed);
   // Only the user's own text, run as the stage would run it, gives a faithful error and log.
   if (spec_.optimize || order.task.probe) {

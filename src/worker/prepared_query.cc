@@ -76,6 +76,7 @@ void PreparedQuery::OptimizeAndCompile() {
   analysis_ = quern::Optimize(spec_.script, plan_, level);
   if (analysis_.script && !analysis_.only_adds) LoadOptimized();
   for (uint32_t slot = 0; CallbackFacts& facts : analysis_.callbacks) {
+    if (!spec_.use_routines) facts.routine = nullptr;
     if (facts.routine) facts.outer = main_.session->OuterValues(slot, facts.routine->outer);
     ++slot;
   }

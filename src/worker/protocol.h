@@ -40,6 +40,7 @@ struct QuerySpec {
   // Snapshot::token(), of one that the coordinator holds open. Empty if there is no store.
   std::string snapshot;
   bool optimize = true;
+  bool use_routines = true;  // Whether optimised callbacks may be compiled. See Failure.
   // These two require that `optimize` is off.
   bool trace = false;
   bool check = false;
@@ -63,10 +64,10 @@ struct QuerySpec {
   bool partitioned = false;          // Whether the result goes to a file for each partition.
 
   auto Fields() {
-    return std::tie(script, script_name, params, now, now_chosen, store, snapshot, optimize, trace,
-                    check, user, more_properties, all_properties, batch_rows, split_rows, page_rows,
-                    always_spill, allowed_folders, block_folder, keep_blocks, disk_limit,
-                    query_folder, file_lists, partitioned);
+    return std::tie(script, script_name, params, now, now_chosen, store, snapshot, optimize,
+                    use_routines, trace, check, user, more_properties, all_properties, batch_rows,
+                    split_rows, page_rows, always_spill, allowed_folders, block_folder, keep_blocks,
+                    disk_limit, query_folder, file_lists, partitioned);
   }
 };
 
@@ -124,8 +125,9 @@ struct Failure {
   // Not an error: the script computed these property names, which the optimiser had not guessed.
   // Prepare the query again with them added to QuerySpec::more_properties.
   std::vector<std::string> missed_properties;
+  bool oversized_batch = false;  // The query may then succeed without routines.
 
-  auto Fields() { return std::tie(code, message, fault, missed_properties); }
+  auto Fields() { return std::tie(code, message, fault, missed_properties, oversized_batch); }
 };
 
 struct Count {

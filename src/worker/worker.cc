@@ -9,6 +9,7 @@
 
 #include "behavior/extension.h"
 #include "cloud/any_file_system.h"
+#include "exec/routines/compiled_routine.h"
 #include "files/extension.h"
 #include "mine/extension.h"
 #include "store/empty_snapshot.h"
@@ -33,6 +34,8 @@ Failure CurrentFailure() {
     return {error.code(), error.what(), error.fault()};
   } catch (const MissedProperties& error) {
     return {error.code(), error.what(), {}, error.names()};
+  } catch (const OversizedBatch& error) {
+    return {.code = error.code(), .message = error.what(), .oversized_batch = true};
   } catch (const Error& error) {
     return {error.code(), error.what()};
   } catch (const std::bad_alloc&) {

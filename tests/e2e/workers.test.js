@@ -141,3 +141,23 @@ test("only a reducer that reads its state gets a huge user in several calls", as
   const { stdout } = await quern(["run", "-e", calls, ...flags]);
   assert.deepEqual(JSON.parse(stdout), [[[1_000_000, 1], 1_000_001]]);
 });
+
+test("a user too large for a compiled reducer stays on the optimised path", async () => {
+  const folder = newFolder();
+  const [log, stats] = ["log.csv", "stats.json"].map((name) => path.join(folder, name));
+  fs.writeFileSync(log, "user,time\n" + "a,1700000000\n".repeat(1_100_000));
+  // Each map has room for an entry for each event, and all together exceed 3 GiB.
+  const maps = Array.from({ length: 80 }, (_, i) => `m${i}`);
+  const counts = script(`Events().groupByUser((state, events) => {
+    ${maps.map((map) => `const ${map} = {};`).join(" ")}
+    for (const e of events) {
+      if (e.time < 0) { ${maps.slice(1).map((map) => `${map}[e.name] = 1;`).join(" ")} }
+      m0[e.name] = (m0[e.name] || 0) + 1;
+    }
+    return m0.tap + ${maps.map((map) => `Object.keys(${map}).length`).join(" + ")};
+  }).map(row => row.value)`);
+  const { stdout } = await quern(["run", "-e", counts, "--data", log, "--event-name", "tap", "--stats", stats]);
+  assert.deepEqual(JSON.parse(stdout), [1_100_001]);
+  const { optimized, restarts } = JSON.parse(fs.readFileSync(stats, "utf8"));
+  assert.deepEqual({ optimized, restarts }, { optimized: true, restarts: 1 });
+});

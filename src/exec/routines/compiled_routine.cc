@@ -106,8 +106,7 @@ class WasmRoutine : public CompiledRoutine {
     for (const auto& [offset, items] : module_.constants)
       std::ranges::copy(items, At<uint64_t>(offset));
   } catch (const Uncompilable& refusal) {
-    // The query is then run again as it was written.
-    throw Error(ErrorCode::kScript, "{}", refusal.reason);
+    throw OversizedBatch(refusal.reason);
   }
 
   void Run(ColumnBatch& items, Indexes starts, ColumnBatch& out) override {

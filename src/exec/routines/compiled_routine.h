@@ -1,9 +1,16 @@
 #pragma once
 
+#include "base/error.h"
 #include "exec/context.h"
 #include "plan/analysis.h"
 
 namespace quern {
+
+// A batch does not fit in a routine's memory. The query then starts again without routines.
+class OversizedBatch : public Error {
+ public:
+  explicit OversizedBatch(std::string_view reason) : Error(ErrorCode::kInternal, "{}", reason) {}
+};
 
 // A callback that runs as machine code on columns, and whose results are columns too.
 class CompiledRoutine {
