@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/unnamed_file.h"
 
 namespace quern {
 namespace {
@@ -153,10 +154,8 @@ class Local final : public FileSystem {
     return std::make_unique<LocalFile>(Handle(path, O_WRONLY | O_APPEND));
   }
   std::unique_ptr<ScratchFile> CreateScratch(const std::string& directory) override {
-    std::string path = directory + "/scratch-XXXXXX";
-    Handle file(mkostemp(path.data(), O_CLOEXEC), "a scratch file in " + directory);
-    Remove(path);
-    return std::make_unique<LocalFile>(std::move(file));
+    return std::make_unique<LocalFile>(
+        Handle(UnnamedFile(directory).Duplicate(), "a scratch file in " + directory));
   }
 
   bool MakeDirectory(const std::string& path) override {

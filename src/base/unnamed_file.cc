@@ -11,13 +11,13 @@ namespace quern {
 
 UnnamedFile::UnnamedFile(const std::string& folder) {
   std::string name = folder + "/scratch-XXXXXX";
-  descriptor_ = mkostemp(name.data(), O_CLOEXEC);
-  if (descriptor_ < 0) ThrowErrno("cannot make a temporary file in " + folder);
+  descriptor_.Reset(mkostemp(name.data(), O_CLOEXEC));
+  if (!descriptor_.open()) ThrowErrno("cannot make a temporary file in " + folder);
   unlink(name.c_str());
 }
 
-UnnamedFile::~UnnamedFile() { close(descriptor_); }
+int UnnamedFile::Duplicate() const { return fcntl(descriptor_.get(), F_DUPFD_CLOEXEC, 0); }
 
-std::string UnnamedFile::path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+std::string UnnamedFile::path() const { return fmt::format("/proc/self/fd/{}", descriptor_.get()); }
 
 }  // namespace quern

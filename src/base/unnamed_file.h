@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "base/descriptor.h"
+
 namespace quern {
 
 // A local file that no folder lists, so it vanishes with the object or the process.
@@ -9,15 +11,14 @@ class UnnamedFile {
  public:
   // It takes its room from the disk of `folder`.
   explicit UnnamedFile(const std::string& folder);
-  UnnamedFile(const UnnamedFile&) = delete;
-  ~UnnamedFile();
 
-  int descriptor() const { return descriptor_; }
+  // A descriptor that is the caller's to close, or -1.
+  int Duplicate() const;
   // By which this process can open it again. What is open or mapped outlasts the object.
   std::string path() const;
 
  private:
-  int descriptor_;
+  Descriptor descriptor_;
 };
 
 }  // namespace quern

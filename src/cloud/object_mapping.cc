@@ -29,9 +29,7 @@ uint64_t Chunks(uint64_t bytes) { return (bytes + kChunk - 1) / kChunk; }
 }
 
 int OpenCopy(const std::string& url, const std::string& shared_folder) {
-  if (shared_folder.empty()) {
-    return fcntl(UnnamedFile(TemporaryFolder()).descriptor(), F_DUPFD_CLOEXEC, 0);
-  }
+  if (shared_folder.empty()) return UnnamedFile(TemporaryFolder()).Duplicate();
   mkdir(shared_folder.c_str(), 0700);
   const std::string path = shared_folder + url.substr(url.rfind('/'));
   return open(path.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0600);
