@@ -65,24 +65,27 @@ void RowCollector::CountRow(std::string_view id) {
   facts_.has_plain_ids = facts_.has_plain_ids || (!id.empty() && !IsDecimalId(id));
 }
 
-bool RowCollector::IsForgotten(std::string_view id, int64_t time, bool wall_clock) const {
-  if (!forgotten_) return false;
-  const auto covers = [&](std::string_view text) {
-    return forgotten_->Covers(text, time, wall_clock);
-  };
-  return covers(id) || (IsDecimalId(id) && covers(id.substr(0, id.size() - 2))) ||
-         (scrubber_ && covers(scrubber_->LinkedId(id)));
+bool RowCollector::Covers(std::string_view id, int64_t time, bool wall_clock) const {
+  return forgotten_->Covers(id, time, wall_clock) ||
+         (IsDecimalId(id) && forgotten_->Covers(id.substr(0, id.size() - 2), time, wall_clock));
 }
 
-bool RowCollector::IsForgotten(const NewRow& row) const {
+bool RowCollector::IsForgotten(std::string_view id, int64_t instant) const {
+  const auto covers = [&](std::string_view text) {
+    return Covers(text, instant, /*wall_clock=*/false);
+  };
+  return forgotten_ && (covers(id) || (scrubber_ && covers(scrubber_->LinkedId(id))));
+}
+
+bool RowCollector::Covers(const NewRow& row, std::string_view id) const {
   // An old Mixpanel project's times are on the wall clock, but its processing times are not.
   const Field* processed = FindField(row.properties, kProcessingTime);
   if (processed != nullptr && processed->number > 0 && processed->number < 1e15 &&
-      IsForgotten(row.id, static_cast<int64_t>(processed->number), /*wall_clock=*/false)) {
+      Covers(id, static_cast<int64_t>(processed->number), /*wall_clock=*/false)) {
     return true;
   }
   const bool utc = row.time_kind == TimeKind::kInstant || row.time_kind == TimeKind::kUsuallyUtc;
-  return IsForgotten(row.id, row.time.milliseconds, !utc);
+  return Covers(id, row.time.milliseconds, !utc);
 }
 
 void RowCollector::Add(BatchBuilder& builder, const NewRow& row) {
@@ -91,7 +94,7 @@ void RowCollector::Add(BatchBuilder& builder, const NewRow& row) {
     scrubbed = row;
     scrubber_->Scrub(scrubbed.id, row.id_column, scrubbed.properties);
   }
-  if (forgotten_ && IsForgotten(row)) {
+  if (forgotten_ && (Covers(row, row.id) || (scrubber_ && Covers(row, scrubbed.id)))) {
     ++facts_.forgotten_rows;
   } else {
     builder.Add(scrubber_ ? scrubbed : row);
@@ -126,8 +129,7 @@ void RowCollector::Link(IdClaim::Kind kind, std::string_view from, std::string_v
       (from == to || IsPlaceholderId(from) || IsPlaceholderId(to))) {
     return;
   }
-  if (IsForgotten(from, time, /*wall_clock=*/false) || IsForgotten(to, time, /*wall_clock=*/false))
-    return;
+  if (IsForgotten(from, time) || IsForgotten(to, time)) return;
   if (!scrubber_) return events_.Claim(kind, from, to, time);
   events_.Claim(kind, scrubber_->LinkedId(from), scrubber_->LinkedId(to), time);
 }
@@ -174,7 +176,7 @@ void RowCollector::AddProfile(std::string_view id, std::span<const Field> proper
 
 void RowCollector::AddTraits(std::string_view id, std::span<const Field> properties, int64_t time) {
   if (id.empty()) throw Error(ErrorCode::kBadInput, "the profile has no id");
-  if (IsForgotten(id, time, /*wall_clock=*/false)) {
+  if (IsForgotten(id, time)) {
     ++facts_.forgotten_rows;
     return CountRow(id);
   }

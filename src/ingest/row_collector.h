@@ -46,8 +46,10 @@ class RowCollector {
 
  private:
   void Add(BatchBuilder& builder, const NewRow& row);
-  bool IsForgotten(std::string_view id, int64_t time, bool wall_clock) const;
-  bool IsForgotten(const NewRow& row) const;
+  bool Covers(std::string_view id, int64_t time, bool wall_clock) const;
+  bool Covers(const NewRow& row, std::string_view id) const;
+  // For an id that has not been through the scrubber.
+  bool IsForgotten(std::string_view id, int64_t instant) const;
   void ReadLinks(const NewRow& event);
 
   const std::optional<EpochUnit> epoch_unit_;
